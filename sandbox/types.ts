@@ -1,0 +1,80 @@
+import type { Query, QueryAnswer, TableOutline } from "./data/query_types.ts";
+
+/** A file as it was when it was opened. Using it after the file has changed is a `FileChangedError`. */
+export interface FileHandle {
+  readonly path: string;
+  readonly size: number;
+  readonly version: string;
+}
+
+export type EntryKind = "file" | "folder" | "missing";
+
+export interface Listing {
+  /** Relative paths with forward slashes, in natural order. */
+  readonly paths: readonly string[];
+  /** Hidden files, private files and `node_modules` that the pattern would have matched. */
+  readonly skipped: readonly string[];
+}
+
+/** Lines count from 1. */
+export interface LineRange {
+  readonly from?: number;
+  readonly to?: number;
+  readonly last?: number;
+}
+
+export interface Excerpt {
+  readonly text: string;
+  /** False if the text was cut at the limit that the caller gave. */
+  readonly whole: boolean;
+}
+
+export interface Match {
+  readonly path: string;
+  readonly count: number;
+  readonly lines: readonly { readonly number: number; readonly text: string }[];
+}
+
+export type Content = string | FileHandle;
+
+export type Change =
+  | { readonly kind: "write"; readonly path: string; readonly content: Content; readonly overwrite: boolean }
+  | { readonly kind: "append"; readonly path: string; readonly content: Content }
+  | { readonly kind: "edit"; readonly path: string; readonly find: string; readonly replace: string }
+  | { readonly kind: "copy" | "move"; readonly from: string; readonly to: string; readonly overwrite: boolean }
+  | { readonly kind: "delete"; readonly path: string };
+
+/** Who makes a change: the top run of the task, and the run itself. */
+export interface Author {
+  readonly task: string;
+  readonly run: string;
+}
+
+export interface ChangedFile {
+  readonly path: string;
+  readonly effect: "created" | "changed" | "removed";
+  readonly run: string;
+}
+
+export type Confirmation =
+  | { readonly kind: "overwrite"; readonly path: string; readonly before: Excerpt; readonly after: Excerpt }
+  | { readonly kind: "delete"; readonly paths: readonly string[] };
+
+/** All that a tool can do to the folder. A refusal is a thrown `SandboxError`. */
+export interface Sandbox {
+  readonly readOnly: boolean;
+  /** Never refuses: a path that the policy denies is `missing`. */
+  kinds(paths: readonly string[]): Promise<EntryKind[]>;
+  /** The files of a glob pattern or a folder; all of them by default. */
+  list(pattern?: string): Promise<Listing>;
+  open(path: string): Promise<FileHandle>;
+  text(file: FileHandle, options: LineRange & { readonly limit: number }): Promise<Excerpt>;
+  search(text: string, pattern?: string): Promise<{ matches: Match[]; skipped: readonly string[] }>;
+  query(file: FileHandle, query: Query): Promise<QueryAnswer>;
+  /** Undefined if the file is not a table, or cannot be read. */
+  outline(path: string): Promise<TableOutline | undefined>;
+  /** Passes the gate, all or nothing: ordered, confirmed, journalled, applied. */
+  change(changes: readonly Change[], author: Author, signal?: AbortSignal): Promise<ChangedFile[]>;
+  /** Takes back what these runs changed, leaving nothing to redo. */
+  rollBack(runs: readonly string[]): Promise<ChangedFile[]>;
+}
