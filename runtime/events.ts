@@ -36,6 +36,8 @@ export type EventBody =
     readonly error?: Fault;
     readonly warnings: readonly string[];
   }
+  /** A reference that is not a call's result: a named input of an ask, or what is left of a fan-out that failed. */
+  | { readonly type: "reference_made"; readonly reference: Reference }
   | { readonly type: "files_changed"; readonly files: readonly ChangedFile[] }
   /** What these runs changed has been taken back. */
   | { readonly type: "rolled_back"; readonly runs: readonly string[] }
@@ -54,5 +56,6 @@ export type EventBody =
 
 export interface Figure {
   readonly text: string;
+  /** `call` is a key of the tree's `references`, or of its `calls` for a figure quoted from a fault. */
   readonly source: { readonly call: string } | "task" | "unsupported";
 }

@@ -45,3 +45,17 @@ export interface Arguments {
 export function isPointer(argument: unknown): argument is Pointer {
   return typeof argument === "object" && argument !== null && typeof (argument as Pointer).ref === "string";
 }
+
+/** The argument with each pointer in it, at any depth, replaced. */
+export function mapPointers(argument: Argument, replace: (pointer: Pointer) => Argument): Argument {
+  if (typeof argument !== "object" || argument === null) return argument;
+  if (isPointer(argument)) return replace(argument);
+  if (Array.isArray(argument)) return argument.map((item) => mapPointers(item, replace));
+  return Object.fromEntries(Object.entries(argument).map(([name, item]) => [name, mapPointers(item, replace)]));
+}
+
+/** The value itself, or its item of that name. */
+export function fieldOf(value: Value, field: string | undefined): Value | undefined {
+  if (field === undefined) return value;
+  return value.kind === "list" ? value.items.find((item) => item.name === field)?.value : undefined;
+}

@@ -1,0 +1,67 @@
+import { listed } from "../../report/phrases.ts";
+import type { ToolResult } from "../../tools/tool.ts";
+import type { CallNode } from "../../tree.ts";
+import type { Arguments, Reference } from "../../values.ts";
+import { describe, type Intake, newIntake } from "../arguments.ts";
+import type { Call } from "../call.ts";
+import type { Run } from "../state.ts";
+import { figuresIn } from "./mentions.ts";
+
+/** What arithmetic needs and no task spells out: a mean of two, a square, a percentage. */
+const CONSTANTS = new Set(["0", "1", "2", "3", "4", "10", "100"]);
+const FIGURES_NAMED = 10;
+
+/** The figures behind a call's result that came from neither the user's task nor a result. */
+export function unsupportedBehind(call: Call, { files = [] }: ToolResult): string[] {
+  const { run, node, intake } = call;
+  // What a subagent made of the figures in its task and inputs is already recorded in its own result.
+  if (node.runs.length > 0) return [...new Set(node.runs.flatMap(({ result }) => result?.unsupported ?? []))];
+
+  const changes = call.tool!.changes;
+  // Where a tool reads a file, a number such as a line range only picks among what is really there.
+  const picksFromFiles = files.length > 0 && !changes;
+  const literals = intake.literals.filter(({ format }) => !picksFromFiles || format === "expression");
+  const { unsupportedIn } = run.task.session;
+  return [
+    ...new Set([
+      ...unsupportedIntake(run, { ...intake, literals }, { constants: !changes }),
+      ...unsupportedIn.size > 0 ? files.flatMap((path) => unsupportedIn.get(path) ?? []) : [],
+    ]),
+  ];
+}
+
+/** Notes that the files which the call changed now hold these figures, and says so. */
+export function writtenFigureWarnings({ run, changed }: Call, unsupported: readonly string[]): string[] {
+  if (unsupported.length === 0 || changed.length === 0) return [];
+  const { unsupportedIn } = run.task.session;
+  for (const path of changed) unsupportedIn.set(path, unsupported);
+  return [`What was written to ${listed(changed, FIGURES_NAMED)} rests on ${unsupportedFigures(unsupported)}`];
+}
+
+export function unsupportedFigures(figures: readonly string[]): string {
+  const noun = figures.length === 1 ? "an unsupported figure" : "unsupported figures";
+  return `${noun}, from neither the task nor a result: ${listed(figures, FIGURES_NAMED)}`;
+}
+
+/** Where a value that a model put together came from. */
+export function originsOf(run: Run, intake: Intake): Pick<Reference, "sources" | "files" | "unsupported"> {
+  return {
+    sources: [...new Set(intake.references.map(({ id }) => id))],
+    files: [...new Set(intake.references.flatMap(({ files }) => files))],
+    unsupported: [...new Set(unsupportedIntake(run, intake, { constants: false }))],
+  };
+}
+
+/** The same for one named input of an ask. */
+export function inputOrigins(run: Run, ask: CallNode, name: string): ReturnType<typeof originsOf> {
+  const intake = newIntake();
+  describe(run, (ask.args.inputs as Arguments)[name], intake);
+  return originsOf(run, intake);
+}
+
+function unsupportedIntake(run: Run, { references, literals }: Intake, allow: { constants: boolean }): string[] {
+  const written = literals.flatMap(({ text }) => figuresIn(text))
+    .filter((figure) => !(allow.constants && CONSTANTS.has(figure.key)))
+    .filter((figure) => run.provenance.sourceOf(figure) === "unsupported");
+  return [...references.flatMap(({ unsupported }) => unsupported), ...written.map(({ text }) => text)];
+}
