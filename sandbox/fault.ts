@@ -25,3 +25,17 @@ export class SandboxError extends Error {
     super(message);
   }
 }
+
+export function fileChanged(path: string): SandboxError {
+  return new SandboxError("FileChangedError", `${path} has changed since it was read`);
+}
+
+/** Undefined if the sandbox refuses, for any reason or for the one given. */
+export function unlessRefused<T>(attempt: () => T, reason?: SandboxFaultType): T | undefined {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof SandboxError && (reason === undefined || error.name === reason)) return undefined;
+    throw error;
+  }
+}

@@ -16,6 +16,11 @@ export interface Listing {
   readonly skipped: readonly string[];
 }
 
+export interface ListOptions {
+  /** Match as a shell does: letter case counts, and a pattern without a slash stays in the top folder. */
+  readonly exact?: boolean;
+}
+
 /** Lines count from 1. */
 export interface LineRange {
   readonly from?: number;
@@ -31,12 +36,14 @@ export interface Excerpt {
 
 export interface Match {
   readonly path: string;
+  /** The number of matching lines. Past the search limits, `lines` holds fewer. */
   readonly count: number;
   readonly lines: readonly { readonly number: number; readonly text: string }[];
 }
 
 export type Content = string | FileHandle;
 
+/** Copy, move and delete take a file or a whole folder. `to` is the full new path. */
 export type Change =
   | { readonly kind: "write"; readonly path: string; readonly content: Content; readonly overwrite: boolean }
   | { readonly kind: "append"; readonly path: string; readonly content: Content }
@@ -63,10 +70,12 @@ export type Confirmation =
 /** All that a tool can do to the folder. A refusal is a thrown `SandboxError`. */
 export interface Sandbox {
   readonly readOnly: boolean;
+  /** Changes are seen by later calls, but never reach the disk. */
+  readonly dryRun: boolean;
   /** Never refuses: a path that the policy denies is `missing`. */
   kinds(paths: readonly string[]): Promise<EntryKind[]>;
   /** The files of a glob pattern or a folder; all of them by default. */
-  list(pattern?: string): Promise<Listing>;
+  list(pattern?: string, options?: ListOptions): Promise<Listing>;
   open(path: string): Promise<FileHandle>;
   text(file: FileHandle, options: LineRange & { readonly limit: number }): Promise<Excerpt>;
   search(text: string, pattern?: string): Promise<{ matches: Match[]; skipped: readonly string[] }>;
@@ -77,4 +86,16 @@ export interface Sandbox {
   change(changes: readonly Change[], author: Author, signal?: AbortSignal): Promise<ChangedFile[]>;
   /** Takes back what these runs changed, leaving nothing to redo. */
   rollBack(runs: readonly string[]): Promise<ChangedFile[]>;
+}
+
+export interface SandboxOptions {
+  readonly limits?: "standard" | "strict";
+  readonly readOnly?: boolean;
+  readonly dryRun?: boolean;
+  /** Lets every write, copy and move replace a file. */
+  readonly overwrite?: boolean;
+  /** Private files and folders that tools may use after all, each by its name or its path in the folder. */
+  readonly allowPrivate?: readonly string[];
+  /** Asked before a file is replaced or deleted. Without it, the change goes ahead. */
+  confirm?(confirmation: Confirmation, signal?: AbortSignal): Promise<boolean>;
 }

@@ -1,0 +1,102 @@
+import * as v from "valibot";
+import { SandboxError } from "../../../sandbox/fault.ts";
+import { SEARCH_LIMITS } from "../../../sandbox/limits.ts";
+import type { LineRange, Match } from "../../../sandbox/types.ts";
+import type { Value } from "../../values.ts";
+import { defineTool, textArgument, type Tool } from "../tool.ts";
+import { matching, skippedWarnings } from "./shared.ts";
+
+const START_CHARACTERS = 2000;
+const RANGE_CHARACTERS = 1_000_000;
+
+function lineArgument(description: string): v.OptionalSchema<v.GenericSchema<number>, undefined> {
+  return v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.metadata({ description })));
+}
+
+export const read: Tool = defineTool({
+  name: "read",
+  description: "Read a text file, whole or some of its lines.",
+  args: {
+    path: textArgument("The file.", "path"),
+    from: lineArgument("The first line to read, counting from 1."),
+    to: lineArgument("The last line to read."),
+    last: lineArgument("Read this many lines from the end, instead of from and to."),
+  },
+  async run({ path, from, to, last }, { sandbox }) {
+    const lines = describeRange({ from, to, last });
+    const file = await sandbox.open(path);
+    const files = [file.path];
+    if (!lines) {
+      const { text, whole } = await sandbox.text(file, { limit: START_CHARACTERS });
+      return { value: { kind: "file", file, start: text, whole }, label: file.path, files };
+    }
+    const label = `${lines} of ${file.path}`;
+    const { text, whole } = await sandbox.text(file, { from, to, last, limit: RANGE_CHARACTERS });
+    if (whole) return { value: { kind: "text", text }, label, files };
+    throw new SandboxError("LimitExceededError", `Cannot read ${label}: the limit is ${RANGE_CHARACTERS} characters`);
+  },
+});
+
+export const list: Tool = defineTool({
+  name: "list",
+  description: "List the files, those in sub-folders too.",
+  args: { pattern: v.optional(textArgument("Only this folder, or names that match, such as *.csv.", "path")) },
+  async run({ pattern = "" }, context) {
+    const { paths, skipped } = await matching(context, pattern);
+    const [kind] = await context.sandbox.kinds([pattern]);
+    const which = /^[./]*$/.test(pattern) ? "" : ` ${kind === "folder" ? "in" : "matching"} ${pattern}`;
+    return { value: listOf(paths), label: `the files${which}`, warnings: skippedWarnings(skipped) };
+  },
+});
+
+export const search: Tool = defineTool({
+  name: "search",
+  description: "Find the files or lines that contain a text, in any letter case.",
+  args: {
+    text: textArgument("The text to find, taken literally."),
+    path: v.optional(textArgument("A file, folder or pattern to search. All files by default.", "path")),
+    show: v.optional(v.pipe(
+      v.picklist(["files", "lines"]),
+      v.metadata({ description: "What to give: by default the lines of one file, or the names of several." }),
+    )),
+  },
+  async run({ text, path = "", show }, context) {
+    const [kind] = await context.sandbox.kinds([path]);
+    if (kind === "missing") await matching(context, path);
+    const { matches, skipped } = await context.sandbox.search(text, path);
+    const shown = show ?? (kind === "file" ? "lines" : "files");
+    const files = matches.map((match) => match.path);
+    const where = path === "" ? "" : ` ${kind !== "missing" || shown === "lines" ? "in" : "matching"} ${path}`;
+    return {
+      value: listOf(shown === "files" ? files : linesOf(matches, kind !== "file")),
+      label: `the ${shown}${where} that contain "${text}"`,
+      files: kind === "file" ? [path] : files,
+      warnings: skippedWarnings(skipped),
+    };
+  },
+});
+
+/** Undefined for the whole file. */
+function describeRange({ from, to, last }: LineRange): string | undefined {
+  if (last && (from || to)) throw new SandboxError("InvalidArgumentsError", "Give last, or from and to, but not both");
+  if (from && to && to < from) throw new SandboxError("InvalidArgumentsError", `Line ${to} comes before line ${from}`);
+  if (last) return last === 1 ? "the last line" : `the last ${last} lines`;
+  if (!to) return from ? `lines ${from} to the end` : undefined;
+  if ((from ?? 1) === 1) return to === 1 ? "the first line" : `the first ${to} lines`;
+  return from === to ? `line ${to}` : `lines ${from} to ${to}`;
+}
+
+function linesOf(matches: readonly Match[], withPlaces: boolean): string[] {
+  if (matches.some(({ count, lines }) => lines.length < count)) {
+    const { lines, lineLength, characters } = SEARCH_LIMITS;
+    const limit = `${lines} lines of ${lineLength} characters, and ${characters} characters in all`;
+    throw new SandboxError("LimitExceededError", `Too much matches: a search gives at most ${limit}`);
+  }
+  return matches.flatMap(({ path, lines }) =>
+    lines.map(({ number, text }) => withPlaces ? `${path}:${number}: ${text}` : text)
+  );
+}
+
+function listOf(texts: readonly string[]): Value {
+  return { kind: "list", items: texts.map((text) => ({ value: { kind: "text", text } })) };
+}

@@ -1,0 +1,69 @@
+import { SandboxError } from "../fault.ts";
+import { type FileState, type FolderChange, lossesOf, pieceOf, type Plan, sameBytes } from "../steps.ts";
+import type { Step, Transition } from "../steps.ts";
+import type { Remembered } from "./history.ts";
+
+export type Direction = "undo" | "redo";
+export type Present = Map<string, FileState | null | "other">;
+
+/**
+ * The plan that takes one entry back, or makes it again, given what is present; which it then brings up to date, for
+ * the next entry. A file that is already as wanted is left alone, so a change or an undo that was cut short can be
+ * finished.
+ */
+export function replayPlan({ entry, offsets }: Remembered, direction: Direction, present: Present): Plan {
+  const wanted = direction === "undo" ? entry.files.map(reversed) : entry.files;
+  const folders = direction === "undo" ? entry.folders.map(reversedFolder) : entry.folders;
+  const due: Transition[] = [];
+  for (const transition of wanted) {
+    const { path, before, after } = transition;
+    const now = present.get(path)!;
+    if (now !== "other" && sameBytes(now, after)) continue;
+    if (now === "other" || !sameBytes(now, before)) throw changedSince(direction, [path]);
+    due.push({ ...transition, before: now, after: after && withAttributes(after, before, now) });
+  }
+
+  const renamed = withRenames(due);
+  const available = new Set([...Object.keys(offsets), ...lossesOf(renamed).map(({ key }) => key)]);
+  const steps = renamed.flatMap((step): Step[] => {
+    if (!step.after || step.source) return [step];
+    const kept = pieceOf(step, "after");
+    if (!kept || available.has(kept.key)) {
+      return [{ ...step, source: { kind: "restore", head: step.after.size - (kept?.size ?? 0), kept } }];
+    }
+    // Redo has no bytes for the part of a change that never happened. Undo has none for a moved file that is gone.
+    if (direction === "redo") return [];
+    const moved = wanted.filter(({ before }) => sameBytes(before, step.after)).map(({ path }) => path);
+    throw changedSince(direction, moved.length > 0 ? moved : [step.path]);
+  });
+
+  for (const { path, after } of steps) present.set(path, after);
+  for (const { path, effect } of folders) present.set(path, effect === "created" ? "other" : null);
+  return { steps, folders };
+}
+
+function reversed(transition: Transition): Transition {
+  return { ...transition, before: transition.after, after: transition.before };
+}
+
+function reversedFolder(folder: FolderChange): FolderChange {
+  return { ...folder, effect: folder.effect === "created" ? "removed" : "created" };
+}
+
+/** A file that comes back gets its old time. One that stays keeps a mode that was set since, and is new to `make`. */
+function withAttributes(after: FileState, before: FileState | null, now: FileState | null): FileState {
+  return now ? { ...after, modified: undefined, mode: before?.mode === after.mode ? now.mode : after.mode } : after;
+}
+
+/** Where the bytes that one path needs are about to leave another, the file is renamed. */
+function withRenames(transitions: readonly Transition[]): Step[] {
+  const leaving = Map.groupBy(transitions.filter(({ after }) => !after).reverse(), ({ before }) => before!.hash);
+  return transitions.map((transition) => {
+    const from = transition.after && leaving.get(transition.after.hash)?.pop()?.path;
+    return from ? { ...transition, source: { kind: "rename", from } } : transition;
+  });
+}
+
+function changedSince(direction: Direction, paths: readonly string[]): SandboxError {
+  return new SandboxError("FileChangedError", `Cannot ${direction}: ${paths.slice(0, 5).join(", ")} has changed since`);
+}
