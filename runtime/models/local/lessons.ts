@@ -1,0 +1,12 @@
+import * as v from "valibot";
+
+const Probability = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+
+/** What a model's bough.json says that it was taught. A pretrained model that Bough has not tuned says nothing. */
+export const Lessons = v.object({
+  roles: v.optional(v.array(v.string())),
+  /** The words of its wordings, commonest first, with spaces between. */
+  words: v.optional(v.string(), ""),
+  confidence: v.optional(v.object({ move: Probability, destructive: Probability }), { move: 0.7, destructive: 0.9 }),
+});
+export type Lessons = v.InferOutput<typeof Lessons>;

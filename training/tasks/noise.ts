@@ -1,0 +1,29 @@
+import type { Scene } from "./scene.ts";
+
+/** Losing one of these would change what a task means. */
+const VITAL = /^(?:not?|don'?t|never|without|except|only|but|less|more|fewer|from|to|into|by|than|off|of)$/i;
+
+export interface Noise {
+  readonly typos: number;
+  /** The chance for each word to be dropped, swapped for a stranger, or given one as a neighbour. */
+  readonly strangers: number;
+}
+
+function mistype(word: string, { random }: Scene): string {
+  const at = random.integer(1, word.length - 2);
+  const [head, letter, next, tail] = [word.slice(0, at), word[at], word[at + 1], word.slice(at + 2)];
+  const stray = String.fromCharCode(random.integer(97, 122));
+  return head + random.pick([next + letter, next + letter, next, next, letter + letter + next, stray + next]) + tail;
+}
+
+/** Roughens a wording's own words, so that the model leans on the whole sentence and not on one word of it. */
+export function roughen(text: string, { typos, strangers }: Noise, scene: Scene): string {
+  if (typos === 0 && strangers === 0) return text;
+  const { random, wordings } = scene;
+  return text.replace(/[a-z']+/gi, (word) => {
+    if (word.length >= 4 && random.chance(typos)) return mistype(word, scene);
+    if (VITAL.test(word) || !random.chance(strangers)) return word;
+    const stranger = wordings.word("stem", random);
+    return random.pick(["", "", stranger, `${stranger} ${word}`]);
+  });
+}
