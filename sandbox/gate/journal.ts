@@ -24,7 +24,7 @@ export interface Journal {
   lock(signal?: AbortSignal): Promise<readonly string[]>;
   unlock(): void;
   /** Says that staged files are about to appear in these folders. */
-  announce(folders: readonly string[]): void;
+  announce(folders: readonly string[]): Promise<void>;
   records(): Promise<readonly JournalRecord[]>;
   append(record: JournalRecord): Promise<void>;
   /** Copies pieces out of the folder. Gives the offset of each, by its key. */
@@ -41,7 +41,7 @@ export function memoryJournal(retain: (pieces: readonly Piece[]) => Promise<void
   return {
     lock: () => Promise.resolve([]),
     unlock(): void {},
-    announce(): void {},
+    announce: () => Promise.resolve(),
     records: () => Promise.resolve(records),
     append: (record) => Promise.resolve(void records.push(record)),
     async keep(_, pieces): Promise<Record<string, number>> {

@@ -48,3 +48,11 @@ export class Queue {
     return this.#last;
   }
 }
+
+/** Waits for the promise, but no longer than this. */
+export async function atMost(ms: number, promise: Promise<unknown>): Promise<void> {
+  const { promise: late, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, ms);
+  await Promise.race([promise, late]);
+  clearTimeout(timer);
+}
