@@ -1,0 +1,23 @@
+import type { SessionOptions } from "./session.ts";
+
+export type NetworkOptions = SessionOptions;
+
+export interface ExtendRequest {
+  readonly kind: "extend";
+  readonly sequence: number;
+  readonly tokens: readonly number[];
+  readonly candidates: readonly number[];
+}
+
+/** What the model Worker can be asked. */
+export type Request =
+  | ExtendRequest
+  | { readonly kind: "load"; readonly folder: string; readonly options: NetworkOptions }
+  | { readonly kind: "forget"; readonly sequence: number }
+  | { readonly kind: "permissions" }
+  | { readonly kind: "close" };
+
+/** Messages in both directions are arrays of these, so that what is asked together is computed together. */
+export type Numbered<T> = T & { readonly id: number };
+
+export type Reply = { readonly value: unknown } | { readonly error: { name: string; message: string } };
