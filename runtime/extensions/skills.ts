@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import * as v from "valibot";
 import { FaultError } from "../faults.ts";
 import type { Role } from "../roles/role.ts";
+import { entriesOf } from "../stored.ts";
 import { defineTool, textArgument, type Tool } from "../tools/tool.ts";
-import { entriesOf, readDefinition } from "./definition_files.ts";
+import { readDefinition } from "./front_matter.ts";
 
 export interface Skill {
   readonly name: string;
@@ -36,7 +37,7 @@ export function loadSkills(folders: readonly string[]): Skills {
       const { fields, body } = readDefinition(file, SkillFields);
       skills.set(fields.name, { ...fields, instructions: body, folder });
     } catch (error) {
-      skills.set(basename(dirname(file)), error as Error);
+      skills.set(basename(folder), error as Error);
     }
   }
   return skills;
@@ -84,7 +85,7 @@ function resourcesOf(folder: string): Map<string, string> {
     const info = statSync(file, { throwIfNoEntry: false });
     return info?.isFile() && info.size <= LARGEST_RESOURCE && realpathSync(file).startsWith(inside);
   });
-  const nameOf = (file: string): string => resolve(file).slice(resolve(folder).length + 1).replaceAll(sep, "/");
+  const nameOf = (file: string): string => relative(folder, file).replaceAll(sep, "/");
   return new Map(files.map((file) => [nameOf(file), readFileSync(file, "utf8")]));
 }
 

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { explainIssue } from "../extensions/definition_files.ts";
 import { UsageError } from "../faults.ts";
+import { explainIssue } from "../stored.ts";
 import type { Role } from "./role.ts";
 
 /** A role as a program writes it: the fields of a role file, with its body as `instructions`. */

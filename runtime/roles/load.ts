@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
-import { entriesOf, readDefinition } from "../extensions/definition_files.ts";
+import { readDefinition } from "../extensions/front_matter.ts";
 import { loadSkills, type Skills, withSkills } from "../extensions/skills.ts";
-import { UsageError } from "../faults.ts";
+import { messageOf, UsageError } from "../faults.ts";
 import { anchorModel } from "../models/choose.ts";
+import { entriesOf } from "../stored.ts";
 import { RoleFields, toRole } from "./define.ts";
 import type { Role } from "./role.ts";
 
@@ -31,6 +32,6 @@ function readRole(file: string, skills: Skills): [string, Role | Error] {
     const role = toRole(name, fields, body);
     return [name, withSkills({ ...role, ...role.model && { model: anchorModel(role.model, dirname(file)) } }, skills)];
   } catch (error) {
-    return [name, error instanceof UsageError ? error : new UsageError(`${file}: ${(error as Error).message}`)];
+    return [name, error instanceof UsageError ? error : new UsageError(`${file}: ${messageOf(error)}`)];
   }
 }

@@ -1,20 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { load, YAMLException } from "js-yaml";
 import * as v from "valibot";
 import { UsageError } from "../faults.ts";
+import { explainIssue } from "../stored.ts";
 
 const FRONT_MATTER = /^\uFEFF?---[ \t]*\r?\n(?<head>.*?)^---[ \t]*$(?<body>.*)/ms;
-
-/** The visible entries of a folder, in order; none if it does not exist. */
-export function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder).filter((name) => !name.startsWith(".")).sort().map((name) => join(folder, name));
-  } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes((error as { code: string }).code)) return [];
-    throw new UsageError(`Cannot read ${folder}: ${(error as Error).message}`, { cause: error });
-  }
-}
 
 /** Reads Markdown with YAML front matter. An error starts with `FILE:LINE:`. */
 export function readDefinition<Fields>(
@@ -37,12 +27,4 @@ export function readDefinition<Fields>(
   const [issue] = parsed.issues;
   const line = head.split("\n").findIndex((text) => text.startsWith(`${issue.path?.[0].key}:`)) + 2;
   throw malformed(line, explainIssue(issue));
-}
-
-/** One line that names the field at fault. */
-export function explainIssue(issue: v.BaseIssue<unknown>): string {
-  const field = v.getDotPath(issue);
-  if (field === null) return issue.message;
-  if (issue.expected === "never") return `unknown field ${field}`;
-  return issue.input === undefined ? `the field ${field} is missing` : `${field}: ${issue.message}`;
 }

@@ -1,0 +1,89 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join, normalize, sep } from "node:path";
+import { messageOf, UsageError } from "./faults.ts";
+
+/** Names and their texts. */
+export type Files = Readonly<Record<string, string>>;
+
+/** The folder that the user chose for a session, or a new scratch folder. */
+export interface Folder {
+  readonly dir: string;
+  /** Makes the user's own files, all or none. A name that exists is an error. */
+  add(files: Files): void;
+  /** Removes a scratch folder that holds only what `add` made. True if one holds more, and is kept. */
+  close(): boolean;
+}
+
+export function realFolder(path: string): string {
+  try {
+    const real = Deno.realPathSync(path);
+    if (Deno.statSync(real).isDirectory) return real;
+  } catch (error) {
+    const reason = error instanceof Deno.errors.NotFound ? "it does not exist" : messageOf(error);
+    throw new UsageError(`Cannot use the folder ${path}: ${reason}.`, { cause: error });
+  }
+  throw new UsageError(`Cannot use the folder ${path}: it is a file.`);
+}
+
+export function openFolder(path?: string): Folder {
+  const dir = realFolder(path ?? Deno.makeTempDirSync({ prefix: "bough-" }));
+  const added = new Map<string, string>();
+
+  function holdsMore(folder: string): boolean {
+    return readdirSync(folder, { withFileTypes: true }).some((entry) => {
+      const file = join(folder, entry.name);
+      if (entry.isDirectory()) return holdsMore(file);
+      return !entry.isFile() || !added.has(file) || added.get(file) !== readFileSync(file, "utf8");
+    });
+  }
+
+  return {
+    dir,
+    add(files: Files): void {
+      const made: string[] = [];
+      for (const [name, text] of Object.entries(files)) {
+        try {
+          const file = newPath(dir, name, made);
+          mkdirSync(dirname(file), { recursive: true });
+          writeFileSync(file, text, { flag: "wx" });
+          added.set(file, text);
+        } catch (error) {
+          for (const path of made) if (exists(path)) rmSync(path, { recursive: true });
+          throw new UsageError(`Cannot make the file ${name}: ${messageOf(error)}.`, { cause: error });
+        }
+      }
+    },
+    close(): boolean {
+      if (path !== undefined || !exists(dir)) return false;
+      if (holdsMore(dir)) return true;
+      rmSync(dir, { recursive: true });
+      return false;
+    },
+  };
+}
+
+/** Checks that the name is new and stays inside, and adds its first missing part to `made`. */
+function newPath(dir: string, name: string, made: string[]): string {
+  const parts = normalize(name).split(sep);
+  if (isAbsolute(name) || parts.some((part) => ["", ".", ".."].includes(part))) {
+    throw new Error("give a file's path inside the folder");
+  }
+  let path = dir;
+  for (const part of parts) {
+    if (!lstatSync(path).isDirectory()) throw new Error(`${path} is not a folder`);
+    path = join(path, part);
+    if (exists(path)) continue;
+    made.push(path);
+    return join(dir, name);
+  }
+  throw new Error("it already exists");
+}
+
+function exists(path: string): boolean {
+  try {
+    lstatSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}

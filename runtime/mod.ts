@@ -1,0 +1,13 @@
+export { type Bough, type BoughOptions, openBough } from "./bough.ts";
+export type { Ending, Figure, RunEvent } from "./events.ts";
+export { adaptTool, type ToolFiles, type ToolModule } from "./extensions/user_tool.ts";
+export { type Fault, FaultError, type FaultType, RETRY_CAN_HELP, UsageError } from "./faults.ts";
+export type { Brief, Context, Model, Move, Outcome } from "./models/model.ts";
+export { call, finish, giveUp, pointTo, say, type Script, scriptedModel } from "./models/scripted.ts";
+export { changedFiles, rollout, type RunJson, runJson, showValue, tokenTotals } from "./report/mod.ts";
+export { defineRole, type RoleDeclaration } from "./roles/define.ts";
+export type { Budget, Role } from "./roles/role.ts";
+export type { Task } from "./session.ts";
+export { defineTool, type Tool, type ToolContext, type ToolResult } from "./tools/tool.ts";
+export type { CallNode, RunNode, RunTree } from "./tree.ts";
+export type { Reference, Value } from "./values.ts";

@@ -1,0 +1,50 @@
+import { type Bough, openBough } from "../../runtime/bough.ts";
+import { type Permission, queryPermissions } from "../../sandbox/host/permissions.ts";
+import { giveUp } from "../grants.ts";
+import { type Args, atMost, boughOptions, type Options, SESSION_OPTIONS } from "../options.ts";
+import { columns, print } from "../plain/output.ts";
+import { safeJson, safeLine } from "../safe_text.ts";
+
+export const usage = `permissions [flags]
+
+Starts a session as bough run does with the same flags, and prints what Deno.permissions.query answers in each part.`;
+
+export const examples = ["bough permissions", "bough permissions --read-only --agents examples/factoring"];
+
+export const options = { json: { help: "Print a JSON object" }, ...SESSION_OPTIONS } as const satisfies Options;
+
+/** States by permission, such as `net` or `read /some/folder`. */
+type States = Record<string, string>;
+
+export async function main({ flags, words }: Args<typeof options>): Promise<number> {
+  atMost(0, words);
+  await using bough = await openBough(boughOptions(flags));
+  await bough.ready();
+  giveUp(bough.unneededGrants());
+  const parts = await partsOf(bough);
+  if (flags.json) print(safeJson(parts));
+  else print(Object.entries(parts).map(([part, states]) => `${safeLine(part)}\n${describe(states)}`).join("\n\n"));
+  return 0;
+}
+
+async function partsOf(bough: Bough): Promise<Record<string, States>> {
+  const model: { name: string; permissions?(): Promise<States> } = await bough.model();
+  const parts = {
+    supervisor: statesOf(queryPermissions([])),
+    "sandbox Worker": statesOf(await bough.sandbox.permissions()),
+    ...model.permissions && { "model Worker": await model.permissions() },
+  };
+  const tools = Object.entries(await bough.toolPermissions()).map(([name, states]) => [`tool ${name}`, states]);
+  return { ...parts, ...Object.fromEntries(tools) };
+}
+
+function statesOf(permissions: readonly Permission[]): States {
+  return Object.fromEntries(permissions.map(({ name, path, state }) => [path ? `${name} ${path}` : name, state]));
+}
+
+function describe(states: States): string {
+  const names = (granted: boolean): string =>
+    Object.keys(states).filter((name) => (states[name] === "granted") === granted).map((name) => safeLine(name))
+      .join(", ") || "nothing";
+  return columns([["granted", names(true)], ["not granted", names(false)]], "  ");
+}
