@@ -2,10 +2,10 @@ import type { Change, ChangedFile } from "../../sandbox/types.ts";
 import { type Fault, FaultError, toFault } from "../faults.ts";
 import type { CallRequest } from "../models/model.ts";
 import type { Tool, ToolContext, ToolResult } from "../tools/tool.ts";
-import type { CallNode } from "../tree.ts";
+import type { CallNode, RunNode } from "../tree.ts";
 import { type Intake, newIntake, resolveArguments } from "./arguments.ts";
 import { Turns } from "./control/turns.ts";
-import { unsupportedBehind, writtenFigureWarnings } from "./honesty/taint.ts";
+import { followChanges, unsupportedBehind, writtenFigureWarnings } from "./honesty/taint.ts";
 import { boundedWarnings } from "./honesty/warnings.ts";
 import { emit, type Kit, type Run } from "./state.ts";
 
@@ -122,6 +122,7 @@ async function change(call: Call, changes: readonly Change[]): Promise<ChangedFi
   if (task.session.sandbox.readOnly) throw readOnly(call.node);
   const files = await task.session.sandbox.change(changes, { task: id.split(".")[0], run: id }, stopper.signal);
   if (files.length > 0) emit(task, id, { type: "files_changed", files });
+  followChanges(task.session.unsupportedIn, changes);
   for (const { path, effect } of files) if (effect !== "removed") call.changed.push(path);
   return files;
 }
@@ -129,7 +130,9 @@ async function change(call: Call, changes: readonly Change[]): Promise<ChangedFi
 function endCall(call: Call, outcome: ToolResult | Fault): void {
   const { run, node: { id }, intake } = call;
   if ("error_type" in outcome) {
-    return emit(run.task, run.node.id, { type: "call_ended", call: id, error: outcome, warnings: [] });
+    const subagent = outcome.subagent ?? call.node.runs.at(-1)?.role;
+    const error = subagent === undefined ? outcome : { ...outcome, subagent };
+    return emit(run.task, run.node.id, { type: "call_ended", call: id, error, warnings: [] });
   }
   const { value, label, files = [], warnings = [] } = outcome;
   const unsupported = unsupportedBehind(call, outcome);
@@ -142,6 +145,6 @@ function endCall(call: Call, outcome: ToolResult | Fault): void {
   });
 }
 
-function resultId({ result }: CallNode["run"]): string[] {
+function resultId({ result }: RunNode): string[] {
   return result ? [result.id] : [];
 }

@@ -2,7 +2,7 @@ import type { Figure } from "../../events.ts";
 import { FaultError } from "../../faults.ts";
 import type { Move } from "../../models/model.ts";
 import { listed } from "../../report/phrases.ts";
-import { toValue } from "../../value_text.ts";
+import { earlierAttempts } from "../../tree.ts";
 import { type Argument, type Described, isPointer, type Reference } from "../../values.ts";
 import { describe, fieldListLabel, type Intake, newIntake } from "../arguments.ts";
 import { unfoundedClaims } from "../honesty/claims.ts";
@@ -55,8 +55,9 @@ export async function composeAnswer(run: Run, move: Extract<Move, { kind: "finis
 }
 
 function textPart(text: string): Part {
-  const value = toValue(text);
-  const described = { value, label: value.kind === "number" ? "the answer" : "" };
+  const described: Described = /^-?\d+(?:\.\d+)?$/.test(text)
+    ? { value: { kind: "number", digits: text }, label: "the answer" }
+    : { value: { kind: "text", text }, label: "" };
   return { described, intake: { ...newIntake(), literals: [{ text }] } };
 }
 
@@ -121,7 +122,8 @@ function tracedInPart(run: Run, figure: Mention, { intake: { references, literal
 
 /** Which subagent gave the value, and which failed before it. */
 function credits({ node }: Run, parts: readonly Part[]): string[] {
-  const failed = node.calls.flatMap(({ runs }) => runs).filter(({ error }) => error);
+  const tried = [...earlierAttempts(node), ...node.calls.flatMap(({ runs }) => runs)];
+  const failed = tried.filter(({ error }) => error);
   const asks = parts.flatMap(({ intake }) => intake.references).flatMap(({ id }) => node.tree.calls.get(id) ?? []);
   const producers = asks.flatMap(({ runs }) => runs).filter(({ result }) => result).map(({ role }) => role);
   const credited = [...new Set(producers)].filter((role) => failed.length > 0 || !UNCREDITED_ROLES.includes(role));

@@ -1,6 +1,5 @@
 import { counted, cut, sentence } from "../../report/phrases.ts";
 import { showItem, showValue } from "../../report/show_value.ts";
-import { valueText } from "../../value_text.ts";
 import type { Described, Item, Value } from "../../values.ts";
 
 /** The most characters of a text or a file that an answer shows. */
@@ -47,7 +46,7 @@ function wordList(lead: string, items: readonly Item[]): string {
   if (items.length === 1 && name !== undefined) {
     // A fan-out over one file has that file in its label already.
     if (lead.endsWith(name)) return wordValue({ value, label: lead });
-    if (value.kind === "number") return `${lead} is ${name} (${valueText(value)}).`;
+    if (value.kind === "number") return `${lead} is ${name} (${value.digits}).`;
   }
   const shown = items.slice(0, ITEMS_SHOWN).map((item) => showItem(item, LINE_LIMIT).trimEnd());
   const bareNumbers = items.every((item) => item.name === undefined && item.value.kind === "number");

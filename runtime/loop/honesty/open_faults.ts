@@ -85,12 +85,17 @@ export class OpenFaults {
 }
 
 /** The files and numbers in a call's arguments. Those inside a text that is only to be written or found are none. */
-function namedBy({ intake }: Call): Subjects {
+function namedBy({ intake, tool }: Call): Subjects {
   const tasks = intake.literals.filter(({ format }) => format === "task");
   const sums = intake.literals.filter(({ text, format }) => format === "expression" || /^-?[\d.,]+$/.test(text));
   const quoted = tasks.flatMap(({ text }) => text.match(/(?<=")[^"\n]+\.\w+(?=")/g) ?? []);
+  // A tool that takes a value, as `query` does, may be given a file's name for it.
+  const values = tool?.changes
+    ? []
+    : intake.literals.filter(({ text, format }) => format === "value" && /\p{L}/u.test(text));
+  const inTasks = [...quoted, ...tasks.flatMap(({ text }) => fileNamesIn(text))];
   return {
-    files: new Set([...intake.paths, ...quoted, ...tasks.flatMap(({ text }) => fileNamesIn(text))].map(fileKey)),
+    files: new Set([...intake.paths, ...values.map(({ text }) => text), ...inTasks].map(fileKey)),
     numbers: new Set([
       ...[...tasks, ...sums].flatMap(({ text }) => figuresIn(text)).map(({ key }) => key),
       ...tasks.flatMap(({ text }) => numberWords(text)).map(({ digits }) => digits),

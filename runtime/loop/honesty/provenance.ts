@@ -3,7 +3,7 @@ import type { CallNode, RunNode } from "../../tree.ts";
 import type { Reference, Value } from "../../values.ts";
 import { impliedNumbers, type Mention, numberKey, readingsOf } from "./mentions.ts";
 
-export type Source = Figure["source"];
+type Source = Figure["source"];
 
 /** Results do not change, so each is read for its numbers once, and only if a figure has to be looked up. */
 const numbersOf = new WeakMap<Reference | CallNode | RunNode, ReadonlySet<string>>();
@@ -54,7 +54,7 @@ export class Provenance {
 }
 
 /** The numbers that a value holds, as far as a model can have seen them. */
-export function valueNumbers(value: Value): string[] {
+function valueNumbers(value: Value): string[] {
   switch (value.kind) {
     case "number":
       return [numberKey(value.digits)];
@@ -89,18 +89,18 @@ function resultNumbers({ value, label, unsupported }: Reference): string[] {
 function callNumbers(call: CallNode): ReadonlySet<string> {
   return remembered(call, () => {
     const { result, error, warnings, runs } = call;
+    // One unsupported figure in a subagent's text does not spoil the others in it.
+    const tracedBelow = runs.flatMap(({ figures }) => figures).filter(({ source }) => source !== "unsupported")
+      .map(({ text }) => numberKey(text));
     if (result) {
       // A warning about an unsupported figure quotes it.
       const quotesFigures = result.unsupported.length > 0 || runs.length > 0;
-      return [...resultNumbers(result), ...quotesFigures ? [] : warnings.flatMap(readingsOf)];
+      return [...resultNumbers(result), ...tracedBelow, ...quotesFigures ? [] : warnings.flatMap(readingsOf)];
     }
     // A fault may echo what the model wrote, and a decline is all a model's own words.
     const echoed = new Set(readingsOf(JSON.stringify(call.args)));
     const stated = error!.error_type === "DeclinedError" ? [] : readingsOf(error!.message);
-    return [
-      ...stated.filter((key) => !echoed.has(key)),
-      ...runs.flatMap(({ result }) => result ? resultNumbers(result) : []),
-    ];
+    return [...stated.filter((key) => !echoed.has(key)), ...tracedBelow];
   });
 }
 

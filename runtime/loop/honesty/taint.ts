@@ -1,10 +1,11 @@
+import type { Change } from "../../../sandbox/types.ts";
 import { listed } from "../../report/phrases.ts";
 import type { ToolResult } from "../../tools/tool.ts";
 import type { CallNode } from "../../tree.ts";
 import type { Arguments, Reference } from "../../values.ts";
 import { describe, type Intake, newIntake } from "../arguments.ts";
 import type { Call } from "../call.ts";
-import type { Run } from "../state.ts";
+import type { Run, SessionState } from "../state.ts";
 import { figuresIn } from "./mentions.ts";
 
 /** What arithmetic needs and no task spells out: a mean of two, a square, a percentage. */
@@ -20,7 +21,9 @@ export function unsupportedBehind(call: Call, { files = [] }: ToolResult): strin
   const changes = call.tool!.changes;
   // Where a tool reads a file, a number such as a line range only picks among what is really there.
   const picksFromFiles = files.length > 0 && !changes;
-  const literals = intake.literals.filter(({ format }) => !picksFromFiles || format === "expression");
+  const literals = intake.literals.filter(({ text, format }) =>
+    !picksFromFiles || format === "expression" || (format === "value" && !files.includes(text))
+  );
   const { unsupportedIn } = run.task.session;
   return [
     ...new Set([
@@ -30,11 +33,21 @@ export function unsupportedBehind(call: Call, { files = [] }: ToolResult): strin
   ];
 }
 
+/** A file that is written anew is rid of its unsupported figures; one that is copied or moved takes them along. */
+export function followChanges(unsupportedIn: SessionState["unsupportedIn"], changes: readonly Change[]): void {
+  for (const change of changes) {
+    if (change.kind === "write") unsupportedIn.delete(change.path);
+    else if ("to" in change && unsupportedIn.has(change.from)) {
+      unsupportedIn.set(change.to, unsupportedIn.get(change.from)!);
+    }
+  }
+}
+
 /** Notes that the files which the call changed now hold these figures, and says so. */
 export function writtenFigureWarnings({ run, changed }: Call, unsupported: readonly string[]): string[] {
   if (unsupported.length === 0 || changed.length === 0) return [];
   const { unsupportedIn } = run.task.session;
-  for (const path of changed) unsupportedIn.set(path, unsupported);
+  for (const path of changed) unsupportedIn.set(path, [...new Set([...unsupportedIn.get(path) ?? [], ...unsupported])]);
   return [`What was written to ${listed(changed, FIGURES_NAMED)} rests on ${unsupportedFigures(unsupported)}`];
 }
 
