@@ -43,6 +43,15 @@ export interface QueryAnswer {
   readonly resolved: Query;
   /** What was left out, and why. */
   readonly notes: readonly string[];
+  /** With a mean or a standard deviation: the exact sums behind it, so that several files can be pooled. */
+  readonly moments?: Moments;
+}
+
+export interface Moments {
+  readonly count: number;
+  readonly sum: string;
+  /** The sum of the squares, with a standard deviation. */
+  readonly squares?: string;
 }
 
 /** A table's header, from a look at the start of the file. */

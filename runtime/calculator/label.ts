@@ -1,0 +1,132 @@
+import { listed } from "../../sandbox/data/names.ts";
+import { nameOf, STATISTIC_NAMES } from "../query_value.ts";
+import type { Described } from "../values.ts";
+import type { Expression, FunctionName, Operator } from "./parse.ts";
+
+type Inputs = Readonly<Record<string, Described>>;
+
+const MOST_NAMED = 6;
+const LONGEST_ECHO = 200;
+const OPERATOR_WORDS: Readonly<Record<Operator, string>> = {
+  "+": "plus",
+  "-": "minus",
+  "*": "times",
+  "/": "divided by",
+  "mod": "mod",
+  "of": "of",
+  "^": "to the power of",
+};
+const FUNCTION_NAMES: Readonly<Record<Exclude<FunctionName, "round">, string>> = {
+  ...STATISTIC_NAMES,
+  largest: "largest",
+  smallest: "smallest",
+  abs: "absolute value",
+  sqrt: "square root",
+};
+const COMPOUND = / (?:[-+*/^×÷−x]|plus|minus|times|divided by|mod|where) |, rounded|\d[-+*/^×÷]\d/;
+
+/** A noun phrase for the result, with each input called what its own tool called it. */
+export function labelOf(expression: Expression, text: string, inputs: Inputs): string {
+  if (!isPlainArithmetic(expression)) return phrase(expression, inputs);
+  const echo = text.replace(/=\s*$/, "").trim().replace(/\s+/g, " ");
+  return echo.length > LONGEST_ECHO ? "the result" : echo;
+}
+
+/** What each argument of `largest` is called: its file where that tells them apart, or else its whole phrase. */
+export function contenderNames(args: readonly Expression[], inputs: Inputs): (string | undefined)[] {
+  const phrases = args.map((arg) => phrase(arg, inputs));
+  return sharedMeasure(phrases)?.places ??
+    phrases.map((text, index) => args[index].kind === "number" ? undefined : text);
+}
+
+function isPlainArithmetic(expression: Expression): boolean {
+  if (expression.kind === "chain") {
+    return isPlainArithmetic(expression.first) && expression.links.every(({ operand }) => isPlainArithmetic(operand));
+  }
+  return "operand" in expression ? isPlainArithmetic(expression.operand) : expression.kind === "number";
+}
+
+function phrase(expression: Expression, inputs: Inputs): string {
+  switch (expression.kind) {
+    case "number":
+      return expression.digits;
+    case "input":
+      return nameOf(inputs[expression.name]);
+    case "brackets":
+      return `(${phrase(expression.operand, inputs)})`;
+    case "percent":
+      return `${term(expression.operand, inputs)}%`;
+    case "negative":
+      return `${isPlainArithmetic(expression) ? "-" : "minus "}${term(expression.operand, inputs)}`;
+    case "call":
+      return callPhrase(expression.name, expression.args, inputs);
+    case "chain": {
+      const isPlain = isPlainArithmetic(expression);
+      const links = expression.links.map(({ operator, operand }) =>
+        ` ${isPlain ? operator : OPERATOR_WORDS[operator]} ${term(operand, inputs)}`
+      );
+      return term(expression.first, inputs) + links.join("");
+    }
+  }
+}
+
+/** A phrase as part of a longer one: shortened, and in brackets if it has parts of its own. */
+function term(expression: Expression, inputs: Inputs): string {
+  const text = phrase(expression, inputs).replace(/^(the [a-z ]+? of) the numbers in (?!each )/, (whole, start) => {
+    return start === "the number of" ? whole : `${start} `;
+  });
+  return (expression.kind === "input" || expression.kind === "call") && COMPOUND.test(text) ? `(${text})` : text;
+}
+
+function callPhrase(name: FunctionName, args: readonly Expression[], inputs: Inputs): string {
+  if (name === "round") {
+    const places = args[1] ? phrase(args[1], inputs) : "0";
+    const precision = places === "0" ? "a whole number" : `${places} ${places === "1" ? "place" : "places"}`;
+    return `${phrase(args[0], inputs)}, rounded to ${precision}`;
+  }
+  const phrases = args.map((arg) => phrase(arg, inputs));
+  const values = args.map((arg) => arg.kind === "input" ? inputs[arg.name].value : undefined);
+  const start = `the ${FUNCTION_NAMES[name]} of`;
+  if (values.every((value) => value?.kind === "file")) {
+    if (name !== "count") return `${start} the numbers in ${fileList(phrases)}`;
+    return `the count of what is in ${fileList(phrases)}`;
+  }
+  const [only] = values;
+  const each = args.length === 1 && only?.kind === "list" ? /^the (.+) in each of (.+)$/.exec(phrases[0]) : null;
+  if (each && only?.kind === "list") {
+    return acrossFiles(name, each[1], only.items.length > MOST_NAMED ? `the ${only.items.length} files` : each[2]);
+  }
+  const shared = sharedMeasure(phrases);
+  if (shared) return acrossFiles(name, shared.measure, fileList(shared.places));
+  if (name === "count" && args.length === 1) return `${start} ${phrases[0].replace(/^the (?:\d+ )?/, "")}`;
+  if (args.length > MOST_NAMED * 2) return `${start} the ${args.length} values`;
+  const terms = args.map((arg, index) => {
+    if (arg.kind === "chain") return `(${phrases[index]})`;
+    return args.length > 1 ? term(arg, inputs) : phrases[index];
+  });
+  return `${name === "count" ? "the count of" : start} ${listed(terms)}`;
+}
+
+/** `measure` is what was taken of each file: "sum of the numbers", "number of lines". */
+function acrossFiles(name: Exclude<FunctionName, "round">, measure: string, files: string): string {
+  const short = measure.replace(/ of the numbers$/, "");
+  if (name === "count") return `the number of results for ${files}`;
+  if (name !== "sum") return `the ${FUNCTION_NAMES[name]} ${short} across ${files}`;
+  if (short === "sum") return `the total of ${files}`;
+  if (short.startsWith("sum of ")) return `the total of ${short.slice("sum of ".length)} in ${files}`;
+  return short.startsWith("number of ")
+    ? `the total ${short} in ${files}`
+    : `the sum of the ${short} of each of ${files}`;
+}
+
+/** For phrases that differ only in their file, such as "the sum of cost in a.csv". */
+function sharedMeasure(phrases: readonly string[]): { measure: string; places: string[] } | undefined {
+  const parts = phrases.map((text) => COMPOUND.test(text) ? null : /^the (.+?) in (?!each of )(.+)$/.exec(text));
+  const measure = parts[0]?.[1];
+  if (parts.length < 2 || measure === undefined || parts.some((part) => part?.[1] !== measure)) return undefined;
+  return { measure, places: parts.map((part) => part![2]) };
+}
+
+function fileList(paths: readonly string[]): string {
+  return paths.length > MOST_NAMED ? `the ${paths.length} files` : listed(paths);
+}

@@ -1,0 +1,87 @@
+import { CURRENCY, parseAmount, parsePlain } from "../cells/amounts.ts";
+import { DAY, MONTH, TIME, YEAR } from "../cells/dates.ts";
+
+/** A line of a file that is not a table. */
+export interface Line {
+  /** The words beside the numbers. */
+  readonly label: string;
+  readonly numbers: readonly string[];
+  readonly date?: string;
+  /** A word that starts like a number and is not one, such as `5k` or `10-12`. */
+  readonly unread?: string;
+}
+
+function standingAlone(forms: readonly string[]): RegExp {
+  return new RegExp(String.raw`(?<![\p{L}\d]|\d[.,](?!\d{4}-))(?:${forms.join("|")})(?![\p{L}\d]|\.\d)`, "giu");
+}
+
+const DATE = standingAlone([
+  String.raw`\d{4}[-/.]\d\d?[-/.]\d\d?(?:T${TIME})?`,
+  String.raw`\d\d?(?<mark>[-/.])\d\d?\k<mark>(?:\d{4}|\d\d)`,
+  String.raw`${YEAR}-(?:0\d|1[0-2])|\d\d?/${YEAR}`,
+  String.raw`${DAY}\.?[-/ ](?:of )?${MONTH},?[-/ ]${YEAR}|${DAY}-${MONTH}-\d\d`,
+  String.raw`${MONTH} ${DAY},? ${YEAR}`,
+]);
+// `March 12` is a date in `March 12 rent 950`, and a label with its amount when it is alone.
+const SHORT_DATE = standingAlone([`${DAY} ${MONTH}`, `${MONTH} (?:${YEAR}|${DAY})`]);
+const NUMBERED_NAME =
+  /\b(?:week|day|month|year|quarter|room|flat|item|invoice|order|page|chapter|no\.?) \d+(?=[\s,;])/i;
+const TIME_OF_DAY = standingAlone([TIME]);
+const LIST_MARKER = /^\s*(?:\d{1,3}[.)]|[-*•])\s+(?=\S)/;
+const LABEL_THEN_NUMBERS = /^([^:=\t]*)[:=\t]([^\p{L}]*)$/u;
+const CURRENCY_AFTER = new RegExp(String.raw`(?<=[\d)]) (${CURRENCY}|%)(?![\p{L}\d])`, "gu");
+const CURRENCY_BEFORE = new RegExp(String.raw`(?<![\p{L}\d)])(${CURRENCY}) (?=[-−(]?\d)`, "gu");
+// A no-break space or a comma between digits is inside a number.
+const GAP = /(?:[ \t;|:="*[\]{}]|(?<!\d)[,\s]|[,\s](?!\d))+/;
+
+/** `commasSeparate` says that `10,20` is two numbers in this file. */
+export function readLine(text: string, commasSeparate: boolean): Line {
+  if (parsePlain(text)) return { label: "", numbers: [text] };
+  if (!/\d/.test(text)) return { label: text.trim(), numbers: [] };
+  if (/^[\d ]+$/.test(text)) return { label: "", numbers: text.trim().split(/ +/) };
+
+  let date: string | undefined;
+  const separated = commasSeparate
+    ? text.replace(/("[^"]*")|,(?! ?\d{4}\b(?<=[a-z] \d\d?, ?\d{4}))/gi, (_, cell) => cell ?? ";")
+    : text;
+  const rest = separated.replace(LIST_MARKER, "").replace(DATE, (found) => {
+    date ??= found;
+    return " ";
+  }).replace(TIME_OF_DAY, " ");
+
+  const line = readWords(rest);
+  if (line.numbers.length === 2) {
+    const [shortDate] = rest.match(SHORT_DATE) ?? [];
+    const [name] = shortDate ? [] : rest.match(NUMBERED_NAME) ?? [];
+    const without = readWords(rest.replace(shortDate ?? name ?? /^$/, " "));
+    if (without.numbers.length === 1) {
+      return { ...without, label: `${name ?? ""} ${without.label}`.trim(), date: date ?? shortDate };
+    }
+  }
+  return { ...line, date: date ?? (line.label.includes(" ") ? line.label.match(SHORT_DATE)?.[0] : undefined) };
+}
+
+function readWords(text: string): Line {
+  const [, before = "", after = ""] = LABEL_THEN_NUMBERS.exec(text) ?? [];
+  // In `Flat 2: 950` the first number is part of the label.
+  const isLabelled = /\p{L}/u.test(before) && /\d/.test(after);
+  const words = isLabelled ? [before.trim()] : [];
+  const numbers: string[] = [];
+  let unread: string | undefined;
+  const joined = (isLabelled ? after : text).replace(CURRENCY_AFTER, "$1").replace(CURRENCY_BEFORE, "$1");
+  for (const word of joined.split(GAP)) {
+    const number = /\d/.test(word) ? numberIn(word) : undefined;
+    if (number) numbers.push(number);
+    else if (/[\p{L}\d]/u.test(word)) {
+      words.push(word);
+      if (/^[-−+~<>(\p{Sc}]*\d/u.test(word) && !/^\d+(?:st|nd|rd|th)\b/i.test(word)) unread ??= word;
+    }
+  }
+  return { label: words.join(" "), numbers, unread };
+}
+
+/** The word without the sentence's punctuation, if it is a number. */
+function numberIn(word: string): string | undefined {
+  const bare = word.replace(/^['‘“]|[.!?'’”]{1,3}$/g, "");
+  return [bare, bare.replace(/^\(|\)$/g, "")].find((spelling) => parseAmount(spelling));
+}

@@ -1,0 +1,51 @@
+import type { Reader } from "../cells/readers.ts";
+import type { QueryAnswer } from "../query_types.ts";
+import type { Report } from "./report.ts";
+
+/** A query that is bound to one file. */
+export interface Scan {
+  readonly readers: readonly Reader[];
+  /** Reads the file once. The answer is put off, since it and its faults hold only if the readers guessed right. */
+  pass(): Promise<() => Omit<QueryAnswer, "notes">>;
+}
+
+export async function runScan({ readers, pass }: Scan, report: Report): Promise<QueryAnswer> {
+  const settle = (): boolean => readers.filter((reader) => reader.settle()).length > 0;
+  let answer = await pass();
+  while (settle()) {
+    report.clear();
+    answer = await pass();
+  }
+  const result = answer();
+  if (result.data.kind === "table" && result.data.rows.some((row) => row.some((cell) => cell.includes("\uFFFD")))) {
+    report.note("undecoded", undefined, "some letters are not UTF-8, and are shown as \uFFFD");
+  }
+  return { ...result, notes: report.notes() };
+}
+
+/** Refuses to mix amounts that are not in one currency or measure. */
+export class OneUnit {
+  #first?: { readonly unit: string; readonly line: number };
+  #firstBare?: number;
+
+  constructor(private readonly report: Report) {}
+
+  check(unit: string | undefined, line: number): void {
+    if (unit === undefined) this.#firstBare ??= line;
+    else this.#first ??= { unit, line };
+    const first = this.#first;
+    if (!first) return;
+    if (unit !== undefined && unit !== first.unit) {
+      throw this.report.ambiguous(
+        line,
+        `an amount in ${unit} cannot be mixed with line ${first.line}'s in ${first.unit}`,
+      );
+    }
+    if (first.unit === "%" && this.#firstBare !== undefined) {
+      throw this.report.ambiguous(
+        first.line,
+        `a percentage cannot be mixed with the number on line ${this.#firstBare}`,
+      );
+    }
+  }
+}

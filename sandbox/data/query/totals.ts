@@ -1,0 +1,81 @@
+import { compare, digitsOf, type Exact, plus, ZERO } from "../cells/exact.ts";
+import { quoted } from "../names.ts";
+import type { Filter } from "../query_types.ts";
+import type { Report } from "./report.ts";
+
+const WORD = "(?:grand |sub[- ]?)?totals?|totale|totaal|sum|summe|gesamt|average|mean";
+const TOTAL_LABEL = new RegExp(String.raw`^[\s*]*(?:(?:${WORD})(?:[ :(].*)?|.* (?:sub)?total:?)[\s*]*$`, "i");
+
+export function isTotalLabel(label: string): boolean {
+  return TOTAL_LABEL.test(label);
+}
+
+export interface Candidate {
+  readonly line: number;
+  /** The label, if it is a word for a total. */
+  readonly label?: string;
+  /** Whether the row has nothing else that describes an item, such as a date or a name. */
+  readonly isBare: boolean;
+}
+
+/** Tells the rows that restate others from the rows that count, by their labels and by a running sum. */
+export class Totals {
+  #sum = ZERO;
+  #sumAtLastTotal = ZERO;
+  #rows = 0;
+  #last?: Exact;
+  #lastLine = 0;
+  #leading?: { readonly line: number; readonly value: Exact };
+  readonly #areWanted: boolean;
+
+  constructor(private readonly report: Report, where: readonly Filter[] = []) {
+    this.#areWanted = where.some(({ test, value }) =>
+      (test === "equals" || test === "contains") && isTotalLabel(value)
+    );
+  }
+
+  add(value: Exact | undefined, line: number): void {
+    this.#rows++;
+    if (!value) return;
+    this.#sum = plus(this.#sum, value);
+    this.#last = value;
+    this.#lastLine = line;
+  }
+
+  /** For a row that may be a total: true if it is one, and must be left out. Otherwise the row is added. */
+  excludes(value: Exact | undefined, { line, label, isBare }: Candidate): boolean {
+    if (this.#areWanted) return false;
+    if (this.#rows === 0 && label !== undefined) {
+      if (value) this.#leading ??= { line, value };
+      return false;
+    }
+    const addsUp = value !== undefined &&
+      (compare(value, this.#sum) === 0 || compare(plus(value, this.#sumAtLastTotal), this.#sum) === 0);
+    if (label === undefined ? addsUp && this.#rows > 1 : addsUp || isBare) {
+      const doubt = value && !addsUp ? `; the rows above it add up to ${digitsOf(this.#sum)}` : "";
+      const what = label === undefined ? "a total of the rows above it" : `${quoted(label)}, which sums up other rows`;
+      this.report.note("total", line, `left out ${what}${doubt}`);
+      this.#sumAtLastTotal = this.#sum;
+      return true;
+    }
+    if (label !== undefined) this.report.note("not a total", line, `${quoted(label)} was counted like any other row`);
+    this.add(value, line);
+    return false;
+  }
+
+  /** Speaks up about totals that only the whole file shows. */
+  finish(): void {
+    if (this.#leading && this.#rows > 0) {
+      const { line, value } = this.#leading;
+      if (compare(value, this.#sum) === 0) {
+        throw this.report.ambiguous(line, `${digitsOf(value)} is the total of the rows below it: remove it`);
+      }
+      this.report.note("not a total", line, `${digitsOf(value)} is labelled as a total, and was counted`);
+    }
+    const last = this.#last;
+    if (last && last.units !== 0n && this.#rows > 3 && compare(plus(last, last), this.#sum) === 0) {
+      const text = `${digitsOf(last)} equals the sum of the numbers before it, and was counted: it may be their total`;
+      this.report.note("may be a total", this.#lastLine, text);
+    }
+  }
+}
