@@ -1,3 +1,5 @@
+import { listed as joinWithAnd } from "../../sandbox/data/names.ts";
+
 /** At most `limit` characters, the last of them "…" if any were dropped. Never splits a surrogate pair. */
 export function cut(text: string, limit: number): string {
   if (text.length <= limit) return text;
@@ -11,8 +13,7 @@ export function counted(count: number, noun: string): string {
 
 /** "a", "a and b", "a, b and c"; past `most`, "a, b, c and 7 more". */
 export function listed(phrases: readonly string[], most = Infinity): string {
-  const shown = phrases.length > most ? [...phrases.slice(0, most), `${phrases.length - most} more`] : phrases;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+  return joinWithAnd(phrases.length > most ? [...phrases.slice(0, most), `${phrases.length - most} more`] : phrases);
 }
 
 /** The text with a full stop, unless it has its own ending. */

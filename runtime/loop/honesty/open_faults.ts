@@ -62,6 +62,8 @@ export class OpenFaults {
   #close(call: Call): void {
     const { node, parts = [] } = call;
     const { files, numbers } = namedBy(call);
+    // A fan-out that names a file in order to leave it out has not succeeded on it.
+    if (node.args.except && call.parts) files.clear();
     for (const path of [...node.result!.files, ...parts, ...call.changed]) files.add(fileKey(path));
     const canChange = call.tool!.changes || node.runs.some(({ changedWithin }) => changedWithin.size > 0);
     this.#open = this.#open.filter(({ tool, isChange, subjects }) => {

@@ -25,8 +25,9 @@ export class Provenance {
     const exact = this.#find((numbers) => numbers.has(key));
     if (exact) return exact;
     // "100,200" may be two figures.
-    const parts = text.split(",").map((part) => this.#find((numbers) => numbers.has(numberKey(part))));
-    if (parts.length > 1 && parts.every(Boolean)) return parts[0]!;
+    const parts = (text.includes(",") ? text.split(",") : [])
+      .map((part) => this.#find((numbers) => numbers.has(numberKey(part))));
+    if (parts[0] && parts.every(Boolean)) return parts[0];
     const places = text.split(".")[1]?.length;
     const rounded = places && this.#find((numbers) => numbers.values().some((exact) => roundsTo(exact, key, places)));
     return rounded || "unsupported";

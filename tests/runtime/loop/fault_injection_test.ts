@@ -63,7 +63,12 @@ async function play(plan: Plan, concurrency: number) {
     model,
     files: { "taken.txt": "" },
     limits: { concurrency },
-    roles: { retrying: { retries: 1 }, falling: { fallback: "plain" }, broken: new Error("injected") },
+    roles: {
+      plain: { asks: ROLES },
+      retrying: { asks: ROLES, retries: 1 },
+      falling: { asks: ROLES, fallback: "plain" },
+      broken: new Error("injected"),
+    },
     scripts: { agent: script, plain: script, retrying: script, falling: script },
     onEvent(event) {
       events.push(event);

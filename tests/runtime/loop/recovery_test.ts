@@ -99,7 +99,7 @@ Deno.test("a total over the parts that survived is never the total, until the fa
         *agent() {
           const [outcome] = yield ask("picky", "read", { each: ["*.txt"] });
           const [, ref] = ("fault" in outcome ? outcome.fault.message : "").match(/reference (\w+)/)!;
-          yield ask("files", mended ? "read b.txt" : "read a.txt");
+          yield mended ? ask("files", "read b.txt") : ask("files", "read", { each: "*.txt", except: "b.txt" });
           return handBack(yield call("calc", { expression: "sum(x)", inputs: { x: { ref } } }));
         },
         *picky({ task }) {
