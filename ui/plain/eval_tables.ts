@@ -2,7 +2,19 @@ import { type Comparison, interval, type SetReport, type Tally } from "../../eva
 import { safeLine } from "../safe_text.ts";
 import { columns } from "./output.ts";
 
-const HEADER = ["SET / KIND", "TASKS", "RIGHT", "DECLINED", "WRONG", "CALLS", "SUBAGENTS", "OWN", "LARGEST", "TOTAL", "MS"];
+const HEADER = [
+  "SET / KIND",
+  "TASKS",
+  "RIGHT",
+  "DECLINED",
+  "WRONG",
+  "CALLS",
+  "SUBAGENTS",
+  "OWN",
+  "LARGEST",
+  "TOTAL",
+  "MS",
+];
 const VERDICTS = ["right", "declined", "wrong"] as const;
 const MOST_CHANGES = 20;
 
@@ -27,13 +39,17 @@ function row(tally: Tally, indent: string): string[] {
 }
 
 export function scoreTable(sets: readonly SetReport[]): string {
-  const rows = sets.flatMap((set) => [row(set, ""), ...set.kinds.length > 1 ? set.kinds.map((kind) => row(kind, "  ")) : []]);
+  const rows = sets.flatMap((
+    set,
+  ) => [row(set, ""), ...set.kinds.length > 1 ? set.kinds.map((kind) => row(kind, "  ")) : []]);
   const sum = (field: "tasks" | "seconds" | "damaged"): number => sets.reduce((total, set) => total + set[field], 0);
   return [
     columns([HEADER, ...rows]),
     "",
     "In brackets, 95% intervals. OWN, LARGEST and TOTAL are tokens; they and the other figures are means for a task.",
-    `${sum("tasks")} tasks in ${sum("seconds").toFixed(1)} s. ${sum("damaged")} damaged a file that they were not asked to change.`,
+    `${sum("tasks")} tasks in ${sum("seconds").toFixed(1)} s. ${
+      sum("damaged")
+    } damaged a file that they were not asked to change.`,
   ].join("\n");
 }
 
@@ -44,7 +60,9 @@ export function comparisonText(comparisons: readonly Comparison[]): string {
     `${before.mean.total} → ${after.mean.total}`,
   ]);
   const changed = comparisons.flatMap((comparison) => comparison.changed);
-  const shown = changed.slice(0, MOST_CHANGES).map(([was, now]) => [`${was.verdict} → ${now.verdict}`, safeLine(now.task, 90)]);
+  const shown = changed.slice(0, MOST_CHANGES).map((
+    [was, now],
+  ) => [`${was.verdict} → ${now.verdict}`, safeLine(now.task, 90)]);
   return [
     columns([["SET", "RIGHT", "DECLINED", "WRONG", "TOTAL TOKENS"], ...rows]),
     `\nTasks with another verdict: ${changed.length}`,
