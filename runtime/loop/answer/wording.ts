@@ -44,8 +44,8 @@ function wordList(lead: string, items: readonly Item[]): string {
   if (items.length === 0) return `${lead}: none.`;
   const [{ name, value }] = items;
   if (items.length === 1 && name !== undefined) {
-    // A fan-out over one file has that file in its label already.
-    if (lead.endsWith(name)) return wordValue({ value, label: lead });
+    // A fan-out over one file has that file in its label already; the winner among several is still named.
+    if (lead.endsWith(` ${name}`) && !lead.endsWith(` and ${name}`)) return wordValue({ value, label: lead });
     if (value.kind === "number") return `${lead} is ${name} (${value.digits}).`;
   }
   const shown = items.slice(0, ITEMS_SHOWN).map((item) => showItem(item, LINE_LIMIT).trimEnd());

@@ -13,6 +13,7 @@ Deno.test("each kind of value is put into words", () => {
   assert.equal(word("the files", []), "The files: none.");
   assert.equal(word("the files", ["a.txt", "b.txt"]), "The files:\na.txt\nb.txt");
   assert.equal(word("the largest total", { "coastal.txt": 1783 }), "The largest total is coastal.txt (1783).");
+  assert.equal(word("the larger of a and b", { b: 3 }), "The larger of a and b is b (3).");
   assert.equal(word("the sum in a.txt", { "a.txt": 12 }), "The sum in a.txt is 12.");
   assert.match(word("the numbers", Array.from({ length: 250 }, (_, n) => n)), /99\.\n\(Only the first 100.*250 items/);
   const rows = [["Oslo", "7"], ["Montevideo", "1250"]];
