@@ -22,7 +22,7 @@ export interface SessionOptions {
 }
 
 /** An idle thread spins this long before it sleeps: enough to bridge two operators, too short to starve a neighbour. */
-const SPIN_MICROSECONDS = 200;
+const SPIN_MICROSECONDS = 30;
 
 export async function openSession(graph: Graph, { threads, device = "cpu" }: SessionOptions = {}): Promise<Session> {
   const devices = ort.listSupportedBackends().map(({ name }) => name);

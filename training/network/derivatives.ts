@@ -79,14 +79,12 @@ export const DERIVATIVES: { readonly [Name in keyof TrainingPrimitives]: Rule<Na
     graph.op("ScatterND", [filled(graph, x, graph.scalar(0)), graph.reshape(picked, -1, 1), gradient]),
   ],
 
-  // ScatterND would be shorter, but its threads can race when a token repeats.
-  embed: ({ graph }, gradient, table, tokens) => [
-    graph.op("ScatterElements", [
-      filled(graph, table, graph.scalar(0)),
-      filled(graph, gradient, graph.reshape(tokens, -1, 1)),
-      gradient,
-    ], { reduction: "add" }),
-  ],
+  // The table holds only the batch's words, so a product with their one-hot rows is several times faster than a scatter.
+  embed({ graph }, gradient, table, tokens): Value[] {
+    const count = graph.op("Shape", [table], { end: 1 });
+    const words = graph.op("EyeLike", [graph.op("ConstantOfShape", [graph.op("Concat", [count, count], { axis: 0 })])]);
+    return [graph.op("Gemm", [graph.op("Gather", [words, tokens]), gradient], { transA: 1 })];
+  },
 
   crossEntropy({ graph }, gradient, logits, targets): Value[] {
     const inputs = [graph.op("Softmax", [logits]), targets, filled(graph, targets, graph.scalar(-1))];
