@@ -16,6 +16,8 @@ export interface Transition {
   readonly after: FileState | null;
   /** The shorter of the two states is the start of the longer, so only the tail need be kept. */
   readonly appended?: boolean;
+  /** The path at the other end of a move. */
+  readonly partner?: string;
 }
 
 export interface FolderChange {

@@ -1,4 +1,5 @@
 import { fileChanged, SandboxError, unlessRefused } from "../fault.ts";
+import { LIMITS } from "../limits.ts";
 import { childOf, parentOf } from "../paths.ts";
 import { type FetchKept, type FileState, type Piece, type Plan, renamedPaths, sameBytes } from "../steps.ts";
 import type { Source, Step } from "../steps.ts";
@@ -6,7 +7,7 @@ import type { Change, Confirmation, Excerpt } from "../types.ts";
 import { bytesOf, States, verified } from "./content.ts";
 import { openFile } from "./files.ts";
 import { plan } from "./planning.ts";
-import type { Policy } from "./policy.ts";
+import { Policy } from "./policy.ts";
 import { excerpt } from "./reading.ts";
 import { type Bytes, collect, type Staged, STAGED_NAME } from "./store.ts";
 
@@ -16,11 +17,18 @@ const READ_BYTES = 4 * 1024 * 1024;
 /** The folder's side of a change. The gate calls it, one change at a time. */
 export class Changing {
   readonly #states: States;
+  /**
+   * For paths that come from a plan or the journal. Links are still refused, but names are not judged again: a change
+   * to a private file that was allowed then must be undoable now.
+   */
+  readonly #vetted: Policy;
   /** What undo needs, where there is no journal on disk to keep it. */
   readonly #retained = new Map<string, Bytes>();
 
   constructor(private readonly policy: Policy) {
-    this.#states = new States(policy.rules.limits);
+    const { store, rules } = policy;
+    this.#states = new States(rules.limits);
+    this.#vetted = new Policy(store, { ...rules, limits: LIMITS.standard, allowPrivate: [""] });
   }
 
   tryLock(): boolean {
@@ -40,7 +48,7 @@ export class Changing {
   async states(paths: readonly string[]): Promise<(FileState | null | "other")[]> {
     const states: (FileState | null | "other")[] = [];
     for (const path of paths) {
-      const { entry } = this.policy.locate(path);
+      const { entry } = this.#vetted.locate(path);
       states.push(entry?.kind === "file" ? await this.#states.of(path, entry) : entry ? "other" : null);
     }
     return states;
@@ -49,8 +57,8 @@ export class Changing {
   async preview({ path, source, after }: Step): Promise<Confirmation> {
     const bytes = source?.kind === "change"
       ? await bytesOf(this.policy, source.change)
-      : openFile(this.policy, source?.kind === "rename" ? source.from : path).chunks;
-    const current = openFile(this.policy, path);
+      : openFile(this.#vetted, source?.kind === "rename" ? source.from : path).chunks;
+    const current = openFile(this.#vetted, path);
     return {
       kind: "overwrite",
       path,
@@ -63,12 +71,12 @@ export class Changing {
   read(piece: Piece, position: number): Promise<Uint8Array> {
     const size = Math.min(READ_BYTES, piece.size - position);
     const start = piece.start + position;
-    return collect(openFile(this.policy, piece.path).chunks(start, start + size), size);
+    return collect(openFile(this.#vetted, piece.path).chunks(start, start + size), size);
   }
 
   async retain(pieces: readonly Piece[]): Promise<void> {
     for (const { key, path, start } of pieces) {
-      this.#retained.set(key, await this.policy.store.hold(openFile(this.policy, path), start));
+      this.#retained.set(key, await this.policy.store.hold(openFile(this.#vetted, path), start));
     }
   }
 
@@ -107,7 +115,7 @@ export class Changing {
   sweep(folders: readonly string[]): void {
     for (const folder of folders) {
       unlessRefused(() => {
-        const { path, entry } = this.policy.locate(folder);
+        const { path, entry } = this.#vetted.locate(folder);
         if (entry?.kind !== "folder") return;
         for (const { name } of [...this.policy.store.children(path)]) {
           if (STAGED_NAME.test(name)) this.policy.store.remove(childOf(path, name));
@@ -128,7 +136,7 @@ export class Changing {
   async #bytes(path: string, source: Exclude<Source, { kind: "rename" }>, fetch: FetchKept): Promise<Bytes> {
     if (source.kind === "change") return await bytesOf(this.policy, source.change);
     const { head, kept } = source;
-    const current = head > 0 ? openFile(this.policy, path) : undefined;
+    const current = head > 0 ? openFile(this.#vetted, path) : undefined;
     const retained = kept && this.#retained.get(kept.key);
     return async function* (): AsyncIterable<Uint8Array> {
       if (current) yield* current.chunks(0, head);
@@ -143,12 +151,12 @@ export class Changing {
   }
 
   #versionOf(path: string): string | undefined {
-    const { entry } = this.policy.locate(path);
+    const { entry } = this.#vetted.locate(path);
     return entry?.kind === "file" ? entry.version : entry?.kind;
   }
 
   #makeFolder(path: string, mode?: number): void {
-    const { entry } = this.policy.locate(path);
+    const { entry } = this.#vetted.locate(path);
     if (entry?.kind === "folder") return;
     if (entry) throw fileChanged(path);
     this.#makeFolder(parentOf(path));
@@ -156,7 +164,7 @@ export class Changing {
   }
 
   #removeIfEmpty(path: string): void {
-    if (this.policy.locate(path).entry?.kind !== "folder") return;
+    if (this.#vetted.locate(path).entry?.kind !== "folder") return;
     const [child] = this.policy.store.children(path);
     if (!child) this.policy.store.remove(path);
   }

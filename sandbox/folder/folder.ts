@@ -1,6 +1,6 @@
 import { outlineTable, runQuery } from "../data/mod.ts";
 import type { Query, QueryAnswer, TableOutline } from "../data/query_types.ts";
-import { SandboxError, unlessRefused } from "../fault.ts";
+import { unlessRefused } from "../fault.ts";
 import { lazy } from "../lazy.ts";
 import type { EntryKind, Excerpt, FileHandle, LineRange, Listing, ListOptions, Sandbox } from "../types.ts";
 import type { Changing } from "./changing.ts";
@@ -52,12 +52,8 @@ export function folderOver(store: Store, rules: Rules): Folder {
         return await runQuery(reopenFile(policy, file), query);
       },
       async outline(path: string): Promise<TableOutline | undefined> {
-        try {
-          return await outlineTable(openFile(policy, path));
-        } catch (error) {
-          if (error instanceof SandboxError) return undefined;
-          throw error;
-        }
+        const file = unlessRefused(() => openFile(policy, path));
+        return file && await outlineTable(file);
       },
     },
   };

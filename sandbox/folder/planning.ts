@@ -82,8 +82,8 @@ class Planner {
         const after = { ...state, modified: undefined };
         this.#claim({ path, before, after, source: { kind: "change", change: { ...change, from, to } } });
       } else {
-        this.#claim({ path, before, after: state, source: { kind: "rename", from } });
-        this.#claim({ path: from, before: state, after: null });
+        this.#claim({ path, before, after: state, partner: from, source: { kind: "rename", from } });
+        this.#claim({ path: from, before: state, after: null, partner: path });
       }
     }
   }

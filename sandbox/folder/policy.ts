@@ -19,6 +19,7 @@ const WINDOWS_ALIAS = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|:|~\d|[. ]$/i;
 
 export interface Rules {
   readonly limits: Limits;
+  /** Names, and paths with all below them; so "" allows everything. */
   readonly allowPrivate: readonly string[];
   /** More paths that count as private. */
   readonly privatePaths: readonly string[];

@@ -1,17 +1,20 @@
 // Edits and appends work on bytes, held one a character in "latin1" strings, so that what they do not touch, whether
 // it decodes or not, stays as it was.
 import { Buffer } from "node:buffer";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { decodeText } from "../data/mod.ts";
 import { SandboxError } from "../fault.ts";
 import type { OpenFile } from "./files.ts";
 import { type Bytes, collect } from "./store.ts";
 
-const ENCODINGS = [
-  { mark: "\xff\xfe", unit: 2, encode: (text: string): Buffer => Buffer.from(text, "utf16le") },
-  { mark: "\xfe\xff", unit: 2, encode: (text: string): Buffer => Buffer.from(text, "utf16le").swap16() },
-  { mark: "\xef\xbb\xbf", unit: 1, encode: (text: string): Buffer => Buffer.from(text) },
-  { mark: "", unit: 1, encode: (text: string): Buffer => Buffer.from(text) },
-];
+const ENCODINGS = {
+  "utf-8": { unit: 1, encode: (text: string): Buffer => Buffer.from(text) },
+  "utf-16le": { unit: 2, encode: (text: string): Buffer => Buffer.from(text, "utf16le") },
+  "utf-16be": { unit: 2, encode: (text: string): Buffer => Buffer.from(text, "utf16le").swap16() },
+};
+
+/** A long replacement of a short text can make a chunk's output far larger than the chunk. */
+const FLUSH_LENGTH = 1024 * 1024;
 
 /** How a file spells its text. */
 interface Style {
@@ -70,13 +73,12 @@ export async function edited(file: OpenFile, find: string, replace: string): Pro
   };
 }
 
-const FLUSH_LENGTH = 1024 * 1024;
-
 export async function appended(file: OpenFile, content: string | OpenFile): Promise<Bytes> {
   const style = await styleOf(file);
   const addition = await additionOf(file, style, content);
   const lf = style.encode("\n");
-  const finished = file.size === style.markLength || await latin1At(file, file.size - lf.length, file.size) === lf;
+  const finished = file.size === style.markLength ||
+    toLatin1(await bytesAt(file, file.size - lf.length, file.size)) === lf;
   const startsLine = typeof content === "string" && /^\r?\n/.test(content);
   return async function* (): AsyncIterable<Uint8Array> {
     yield* file.chunks();
@@ -121,9 +123,10 @@ async function styleOf(file: OpenFile): Promise<Style> {
     }
     previous = chunk;
   }
-  const head = await latin1At(file, 0, Math.min(3, file.size));
-  const { mark, unit, encode } = ENCODINGS.find(({ mark }) => head.startsWith(mark))!;
-  return { markLength: mark.length, unit, lineEnd, encode: (text) => encode(text).toString("latin1") };
+  const marked = getBOMEncoding(await bytesAt(file, 0, Math.min(3, file.size)));
+  const { unit, encode } = ENCODINGS[marked ?? "utf-8"];
+  const markLength = marked ? encode("\ufeff").length : 0;
+  return { markLength, unit, lineEnd, encode: (text) => encode(text).toString("latin1") };
 }
 
 /** UTF-8 put into a file of some older encoding would leave it right in neither. */
@@ -154,8 +157,8 @@ async function* latin1Chunks(chunks: AsyncIterable<Uint8Array>): AsyncIterable<s
   for await (const chunk of chunks) yield toLatin1(chunk);
 }
 
-async function latin1At(file: OpenFile, start: number, end: number): Promise<string> {
-  return toLatin1(await collect(file.chunks(start, end), end - start));
+function bytesAt(file: OpenFile, start: number, end: number): Promise<Uint8Array> {
+  return collect(file.chunks(start, end), end - start);
 }
 
 function toLatin1(bytes: Uint8Array): string {

@@ -129,7 +129,7 @@ export class Gate {
       Object.assign(offsets, kept);
     }
     signal?.throwIfAborted();
-    await journal.announce(foldersOf(plan));
+    if (plan.steps.length > 0) await journal.announce(foldersOf(plan));
     await folder.apply(plan, ({ key, size }, position) => {
       return journal.readKept(entry.id, offsets[key] + position, size - position);
     });

@@ -24,7 +24,15 @@ const Record: v.GenericSchema<JournalRecord> = v.variant("kind", [
       time: Count,
       task: v.string(),
       run: v.string(),
-      files: v.array(v.object({ path: v.string(), before: State, after: State, appended: v.optional(v.boolean()) })),
+      files: v.array(
+        v.object({
+          path: v.string(),
+          before: State,
+          after: State,
+          appended: v.optional(v.boolean()),
+          partner: v.optional(v.string()),
+        }),
+      ),
       folders: v.array(
         v.object({ path: v.string(), effect: v.picklist(["created", "removed"]), mode: v.optional(Count) }),
       ),

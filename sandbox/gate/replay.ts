@@ -18,8 +18,9 @@ export function replayPlan({ entry, offsets }: Remembered, direction: Direction,
   for (const transition of wanted) {
     const { path, before, after } = transition;
     const now = present.get(path)!;
-    if (now !== "other" && sameBytes(now, after)) continue;
-    if (now === "other" || !sameBytes(now, before)) throw changedSince(direction, [path]);
+    // A move onto an identical file alters only the mode.
+    if (now !== "other" && sameBytes(now, after) && (!sameBytes(before, after) || now?.mode === after?.mode)) continue;
+    if (now === "other" || !sameBytes(now, before)) throw changedSince(direction, path);
     due.push({ ...transition, before: now, after: after && withAttributes(after, before, now) });
   }
 
@@ -31,10 +32,9 @@ export function replayPlan({ entry, offsets }: Remembered, direction: Direction,
     if (!kept || available.has(kept.key)) {
       return [{ ...step, source: { kind: "restore", head: step.after.size - (kept?.size ?? 0), kept } }];
     }
-    // Redo has no bytes for the part of a change that never happened. Undo has none for a moved file that is gone.
-    if (direction === "redo") return [];
-    const moved = wanted.filter(({ before }) => sameBytes(before, step.after)).map(({ path }) => path);
-    throw changedSince(direction, moved.length > 0 ? moved : [step.path]);
+    // There are no bytes for a moved file that has gone, nor for the part of a change that never happened.
+    if (direction === "redo" && step.partner === undefined) return [];
+    throw changedSince(direction, step.partner ?? step.path);
   });
 
   for (const { path, after } of steps) present.set(path, after);
@@ -55,15 +55,17 @@ function withAttributes(after: FileState, before: FileState | null, now: FileSta
   return now ? { ...after, modified: undefined, mode: before?.mode === after.mode ? now.mode : after.mode } : after;
 }
 
-/** Where the bytes that one path needs are about to leave another, the file is renamed. */
+/** A move is a rename, unless its other end must get back a file that it replaced. */
 function withRenames(transitions: readonly Transition[]): Step[] {
-  const leaving = Map.groupBy(transitions.filter(({ after }) => !after).reverse(), ({ before }) => before!.hash);
+  const leaving = new Set(transitions.filter(({ after }) => !after).map(({ path }) => path));
   return transitions.map((transition) => {
-    const from = transition.after && leaving.get(transition.after.hash)?.pop()?.path;
-    return from ? { ...transition, source: { kind: "rename", from } } : transition;
+    const from = transition.partner;
+    return from && transition.after && leaving.has(from)
+      ? { ...transition, source: { kind: "rename", from } }
+      : transition;
   });
 }
 
-function changedSince(direction: Direction, paths: readonly string[]): SandboxError {
-  return new SandboxError("FileChangedError", `Cannot ${direction}: ${paths.slice(0, 5).join(", ")} has changed since`);
+function changedSince(direction: Direction, path: string): SandboxError {
+  return new SandboxError("FileChangedError", `Cannot ${direction}: ${path} has changed since`);
 }

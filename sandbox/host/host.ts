@@ -1,6 +1,6 @@
 import { SandboxError } from "../fault.ts";
 import { atMost } from "../gate/waiting.ts";
-import { Channel, type Handlers } from "./channel.ts";
+import { Channel, type Handlers, type Message } from "./channel.ts";
 import { type Grants, launch, type Launched } from "./launch.ts";
 
 const STOP_MS = 40;
@@ -37,18 +37,19 @@ export class Host {
   }
 
   async #connect(): Promise<Connection> {
-    const { promise: ended, resolve: stopped } = Promise.withResolvers<void>();
-    const channel = new Channel((message) => launched.send(message), { ...this.handlers, stopped });
-    const launched: Launched = await launch(this.entry, this.grants, {
-      message: (message) => channel.receive(message),
-      died: (reason) => {
-        stopped();
-        if (this.#closed) return;
-        this.#connection = undefined;
-        launched.kill();
-        channel.abandon(new SandboxError("WorkerDiedError", `The sandbox stopped unexpectedly (${reason})`));
-      },
-    });
+    const { promise: ended, resolve: end } = Promise.withResolvers<void>();
+    let alive = true;
+    const died = (reason: string): void => {
+      end();
+      if (this.#closed || !alive) return;
+      alive = false;
+      this.#connection = undefined;
+      launched.kill();
+      channel.abandon(new SandboxError("WorkerDiedError", `The sandbox stopped unexpectedly (${reason})`));
+    };
+    const channel = new Channel((message) => launched.send(message), { ...this.handlers, stopped: died });
+    const message = (received: Message): void => channel.receive(received);
+    const launched: Launched = await launch(this.entry, this.grants, { message, died });
     return { channel, launched, ended };
   }
 }

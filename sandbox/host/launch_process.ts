@@ -1,10 +1,15 @@
 import { fileURLToPath } from "node:url";
+import { SandboxError } from "../fault.ts";
 import { frameOf, messagesOf } from "./frames.ts";
 import type { Grants, Launched, Listener } from "./launch.ts";
 
 export function launchProcess(entry: URL, { root, write, except }: Required<Grants>, listener: Listener): Launched {
-  // In these flags a comma separates paths, and two stand for one.
-  const denied = `./${except.replaceAll(",", ",,")}`;
+  // A comma would split the flag's path, and there is no escape for it. That is also why the root is given as ".".
+  if (except.includes(",")) {
+    const remedy = "move it, or take the comma out of its name";
+    throw new SandboxError("AccessDeniedError", `Deno cannot keep tools out of ${except}: ${remedy}`);
+  }
+  const denied = `./${except}`;
   const child = new Deno.Command(Deno.execPath(), {
     args: [
       "run",

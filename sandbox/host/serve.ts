@@ -14,12 +14,19 @@ export async function serve(handlersFor: (channel: Channel) => Handlers, cleanUp
   const handlers: Record<string, Handlers[string]> = {};
   const start = (send: (message: Message) => void, end: () => void): Channel => {
     const channel = new Channel(send, handlers);
-    // It ends before it would answer, so that no work can start again in between.
-    const stop = (): void => {
+    // It ends in the same breath, so that no work can start again after the clean-up.
+    const stop = (reason?: string): void => {
       cleanUp();
-      send({ id: 0, method: "stopped", args: [] });
+      send({ id: 0, method: "stopped", args: [reason] });
       end();
     };
+    // Left to Deno, an uncaught error would print its stack over the terminal UI.
+    const crash = (event: ErrorEvent | PromiseRejectionEvent): void => {
+      event.preventDefault();
+      stop(String("reason" in event ? event.reason : event.error));
+    };
+    addEventListener("error", crash);
+    addEventListener("unhandledrejection", crash);
     Object.assign(handlers, handlersFor(channel), { stop });
     return channel;
   };

@@ -4,10 +4,9 @@ import { SEARCH_LIMITS } from "../../../sandbox/limits.ts";
 import type { LineRange, Match } from "../../../sandbox/types.ts";
 import type { Value } from "../../values.ts";
 import { defineTool, textArgument, type Tool } from "../tool.ts";
-import { matching, skippedWarnings } from "./shared.ts";
+import { matching, skippedWarnings, wholeText } from "./shared.ts";
 
 const START_CHARACTERS = 2000;
-const RANGE_CHARACTERS = 1_000_000;
 
 function lineArgument(description: string): v.OptionalSchema<v.GenericSchema<number>, undefined> {
   return v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.metadata({ description })));
@@ -22,7 +21,8 @@ export const read: Tool = defineTool({
     to: lineArgument("The last line to read."),
     last: lineArgument("Read this many lines from the end, instead of from and to."),
   },
-  async run({ path, from, to, last }, { sandbox }) {
+  async run({ path, from, to, last }, context) {
+    const { sandbox } = context;
     const lines = describeRange({ from, to, last });
     const file = await sandbox.open(path);
     const files = [file.path];
@@ -31,9 +31,7 @@ export const read: Tool = defineTool({
       return { value: { kind: "file", file, start: text, whole }, label: file.path, files };
     }
     const label = `${lines} of ${file.path}`;
-    const { text, whole } = await sandbox.text(file, { from, to, last, limit: RANGE_CHARACTERS });
-    if (whole) return { value: { kind: "text", text }, label, files };
-    throw new SandboxError("LimitExceededError", `Cannot read ${label}: the limit is ${RANGE_CHARACTERS} characters`);
+    return { value: { kind: "text", text: await wholeText(context, file, label, { from, to, last }) }, label, files };
   },
 });
 

@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { SandboxError } from "../../../sandbox/fault.ts";
 import { isPattern } from "../../../sandbox/paths.ts";
-import type { Listing, ListOptions } from "../../../sandbox/types.ts";
+import type { FileHandle, LineRange, Listing, ListOptions } from "../../../sandbox/types.ts";
 import type { ToolContext, ToolResult } from "../tool.ts";
 
 const NAMES_SHOWN = 5;
+const TEXT_CHARACTERS = 1_000_000;
 
 export const overwriteArgument = v.optional(
   v.pipe(
@@ -32,6 +33,18 @@ export async function matching({ sandbox }: ToolContext, pattern: string, option
   if (fault && !isPattern(pattern) && listing.skipped.length === 0) throw fault;
   const message = [`No file matches ${pattern}`, ...skippedWarnings(listing.skipped)].join(". ");
   throw new SandboxError("FileNotFoundError", message, fault instanceof SandboxError ? fault.candidates : undefined);
+}
+
+/** A file's text, or some of its lines: all of it or a fault, never a part. */
+export async function wholeText(
+  { sandbox }: ToolContext,
+  file: FileHandle,
+  label: string,
+  range?: LineRange,
+): Promise<string> {
+  const { text, whole } = await sandbox.text(file, { ...range, limit: TEXT_CHARACTERS });
+  if (whole) return text;
+  throw new SandboxError("LimitExceededError", `Cannot read ${label}: the limit is ${TEXT_CHARACTERS} characters`);
 }
 
 const PAST = { save: "Saved", add: "Added", replace: "Replaced", copy: "Copied", move: "Moved", delete: "Deleted" };

@@ -1,10 +1,11 @@
+import { distance } from "fastest-levenshtein";
 import { SandboxError } from "../../../sandbox/fault.ts";
 import { nameOf, splitExtension } from "../../../sandbox/paths.ts";
 import type { Content } from "../../../sandbox/types.ts";
 import { valueText } from "../../value_text.ts";
-import type { Described, Value } from "../../values.ts";
+import type { Described, Item, Value } from "../../values.ts";
 import { defineTool, textArgument, type Tool, type ToolContext, valueArgument } from "../tool.ts";
-import { overwriteArgument, report } from "./shared.ts";
+import { overwriteArgument, report, wholeText } from "./shared.ts";
 
 const QUOTED_CHARACTERS = 60;
 
@@ -18,7 +19,7 @@ export const write: Tool = defineTool({
     overwrite: overwriteArgument,
   },
   async run({ path, content, overwrite = false }, context) {
-    await context.change([{ kind: "write", path, content: contentOf(content.value), overwrite }]);
+    await context.change([{ kind: "write", path, content: await contentOf(context, content.value), overwrite }]);
     return report(context, "save", `${describe(content)} to ${path}`);
   },
 });
@@ -30,7 +31,11 @@ export const append: Tool = defineTool({
   args: { path: textArgument("The file to add to.", "path"), content: valueArgument("What to add.") },
   async run({ path, content }, context) {
     await refuseLikelyTypo(context, path);
-    const [changed] = await context.change([{ kind: "append", path, content: contentOf(content.value) }]);
+    const [changed] = await context.change([{
+      kind: "append",
+      path,
+      content: await contentOf(context, content.value),
+    }]);
     return report(
       context,
       "add",
@@ -55,11 +60,22 @@ export const edit: Tool = defineTool({
   },
 });
 
-function contentOf(value: Value): Content {
+async function contentOf(context: ToolContext, value: Value): Promise<Content> {
   if (value.kind === "file") return value.file;
   if (value.kind === "text") return intact(value.text);
-  const text = intact(valueText(value));
+  const text = intact(valueText(await withWholeFiles(context, value)));
   return text === "" || text.endsWith("\n") ? text : `${text}\n`;
+}
+
+/** A file inside a list holds only its start. */
+async function withWholeFiles(context: ToolContext, value: Value): Promise<Value> {
+  if (value.kind === "file" && !value.whole) {
+    return { kind: "text", text: await wholeText(context, value.file, value.file.path) };
+  }
+  if (value.kind !== "list") return value;
+  const items: Item[] = [];
+  for (const item of value.items) items.push({ ...item, value: await withWholeFiles(context, item.value) });
+  return { kind: "list", items };
 }
 
 /** Decoding leaves U+FFFD in place of bytes that it could not read, and saving that would lose them. */
@@ -95,5 +111,6 @@ async function refuseLikelyTypo({ sandbox }: ToolContext, path: string): Promise
 /** `week4.txt` beside `week3.txt`, or `b.txt` beside `a.txt`, is the next of a series rather than a slip. */
 function mayBeMeant(given: string, other: string): boolean {
   const [a, b] = [given, other].map((path) => splitExtension(nameOf(path))[0].toLowerCase());
-  return a === b || (a.length > 3 && a.replace(/\D/g, "") === b.replace(/\D/g, ""));
+  const slips = Math.min(2, a.length - 3);
+  return a === b || (a.replace(/\D/g, "") === b.replace(/\D/g, "") && distance(a, b) <= slips);
 }
