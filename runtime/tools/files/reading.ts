@@ -1,12 +1,14 @@
 import * as v from "valibot";
 import { SandboxError } from "../../../sandbox/fault.ts";
 import { SEARCH_LIMITS } from "../../../sandbox/limits.ts";
-import type { LineRange, Match } from "../../../sandbox/types.ts";
-import type { Value } from "../../values.ts";
-import { defineTool, textArgument, type Tool } from "../tool.ts";
+import { isPattern } from "../../../sandbox/paths.ts";
+import type { EntryKind, FileHandle, LineRange, Match } from "../../../sandbox/types.ts";
+import type { Item, Value } from "../../values.ts";
+import { defineTool, textArgument, type Tool, type ToolContext, type ToolResult } from "../tool.ts";
 import { matching, skippedWarnings, wholeText } from "./shared.ts";
 
 const START_CHARACTERS = 2000;
+const START_OF_MANY = 200;
 
 function lineArgument(description: string): v.OptionalSchema<v.GenericSchema<number>, undefined> {
   return v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.metadata({ description })));
@@ -14,9 +16,9 @@ function lineArgument(description: string): v.OptionalSchema<v.GenericSchema<num
 
 export const read: Tool = defineTool({
   name: "read",
-  description: "Read a text file, whole or some of its lines.",
+  description: "Read a text file, whole or some of its lines. A folder or a pattern gives a list of its files.",
   args: {
-    path: textArgument("The file.", "path"),
+    path: textArgument("The file, or a folder or pattern.", "path"),
     from: lineArgument("The first line to read, counting from 1."),
     to: lineArgument("The last line to read."),
     last: lineArgument("Read this many lines from the end, instead of from and to."),
@@ -24,16 +26,35 @@ export const read: Tool = defineTool({
   async run({ path, from, to, last }, context) {
     const { sandbox } = context;
     const lines = describeRange({ from, to, last });
+    const [kind] = lines ? [] : await sandbox.kinds([path]);
+    if (kind === "folder" || kind === "missing" && isPattern(path)) return readMany(path, kind, context);
     const file = await sandbox.open(path);
     const files = [file.path];
-    if (!lines) {
-      const { text, whole } = await sandbox.text(file, { limit: START_CHARACTERS });
-      return { value: { kind: "file", file, start: text, whole }, label: file.path, files };
-    }
+    if (!lines) return { value: await fileValue(file, START_CHARACTERS, context), label: file.path, files };
     const label = `${lines} of ${file.path}`;
     return { value: { kind: "text", text: await wholeText(context, file, label, { from, to, last }) }, label, files };
   },
 });
+
+async function fileValue(file: FileHandle, limit: number, { sandbox }: ToolContext): Promise<Value> {
+  const { text, whole } = await sandbox.text(file, { limit });
+  return { kind: "file", file, start: text, whole };
+}
+
+async function readMany(pattern: string, kind: EntryKind, context: ToolContext): Promise<ToolResult> {
+  const { paths, skipped } = await matching(context, pattern);
+  const items: Item[] = [];
+  for (const name of paths) {
+    context.signal.throwIfAborted();
+    items.push({ name, value: await fileValue(await context.sandbox.open(name), START_OF_MANY, context) });
+  }
+  const label = `the ${groupName(pattern, kind)}`;
+  return { value: { kind: "list", items }, label, files: paths, warnings: skippedWarnings(skipped) };
+}
+
+function groupName(pattern: string, kind: EntryKind): string {
+  return /^[./]*$|^\*$/.test(pattern) ? "files" : `files ${kind === "folder" ? "in" : "matching"} ${pattern}`;
+}
 
 export const list: Tool = defineTool({
   name: "list",
@@ -42,8 +63,7 @@ export const list: Tool = defineTool({
   async run({ pattern = "" }, context) {
     const { paths, skipped } = await matching(context, pattern);
     const [kind] = await context.sandbox.kinds([pattern]);
-    const which = /^[./]*$/.test(pattern) ? "" : ` ${kind === "folder" ? "in" : "matching"} ${pattern}`;
-    return { value: listOf(paths), label: `the files${which}`, warnings: skippedWarnings(skipped) };
+    return { value: listOf(paths), label: `the ${groupName(pattern, kind)}`, warnings: skippedWarnings(skipped) };
   },
 });
 

@@ -61,12 +61,14 @@ Deno.test("lines are read by range or from the end", async () => {
   await assert.rejects(call("read", { path: "a.txt", from: 0 }), { name: "InvalidArgumentsError" });
 });
 
-Deno.test("a missing file or a folder is a fault with the nearest names, never private ones", async () => {
+Deno.test("a folder reads as its files, and a missing file is a fault with the nearest names, never private ones", async () => {
   const { call } = folder({ "notes.txt": "", "2024/budget.csv": "", "notes.key": "" });
   const options = (given: string, ...options: string[]) => ({ candidates: { of: "file", given, options } });
   await assert.rejects(call("read", { path: "ntoes.txt" }), options("ntoes.txt", "notes.txt"));
   await assert.rejects(call("read", { path: "Budget.csv" }), options("Budget.csv", "2024/budget.csv"));
-  await assert.rejects(call("read", { path: "2024" }), options("2024", "2024/budget.csv"));
+  await assert.rejects(call("read", { path: "2024", last: 1 }), options("2024", "2024/budget.csv"));
+  const { value, label } = await call("read", { path: "2024" });
+  assert.deepEqual([label, value.items.map(({ name }) => name)], ["the files in 2024", ["2024/budget.csv"]]);
 });
 
 Deno.test("an accent matches however it is stored", async () => {
