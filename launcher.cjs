@@ -1,6 +1,8 @@
 #!/usr/bin/env node
-// The `bough` command of an npm install: starts main.ts on the `deno` package's binary, with the flags of `deno task bough`.
-// `deno` is an optional dependency because Deno installs a plain one too, and `deno task` would then run that copy.
+// The `bough` command of an npm install: runs main.ts on the `deno` package's binary, with the flags of `deno task bough`.
+//
+// In package.json, `deno` is optional because Deno installs a plain dependency too, and `deno task` then runs that copy.
+// There is no install script because npm cannot install a git URL globally if its package has one.
 const { spawn } = require("node:child_process");
 const { constants } = require("node:os");
 const { join } = require("node:path");
@@ -9,11 +11,7 @@ const { runInstall } = require("deno/install_api.cjs");
 const { tasks } = require("./deno.json");
 
 const project = ["--config", join(__dirname, "deno.json"), join(__dirname, "main.ts")];
-const given = process.argv.slice(2);
-const args = given[0] === "--fetch-packages"
-  ? ["cache", "--quiet", ...project]
-  : ["run", ...tasks.bough.match(/--\S+/g), ...project, ...given];
-
+const args = ["run", ...tasks.bough.match(/--\S+/g), ...project, ...process.argv.slice(2)];
 const child = spawn(runInstall(), args, { stdio: "inherit", env: { ...process.env, DENO_NO_UPDATE_CHECK: "1" } });
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

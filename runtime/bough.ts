@@ -77,7 +77,7 @@ export interface Bough extends AsyncDisposable {
 export async function openBough(options: BoughOptions = {}): Promise<Bough> {
   const { home = homeFolder(), configDir = configFolder(), role: topRole = "agent", onWarning = () => {} } = options;
   const config = loadConfig(configDir);
-  const agents = (options.agents ?? []).map(realFolder);
+  const agents = (options.agents ?? []).map(extensionFolder);
   const saved = options.resume === undefined ? undefined : readSession(home, options.resume);
   const earlier = saved?.events ?? [];
 
@@ -181,6 +181,12 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
     close,
     [Symbol.asyncDispose]: close,
   };
+}
+
+function extensionFolder(path: string): string {
+  const folder = realFolder(path);
+  if (["roles", "agents", "skills", "tools"].some((name) => existsSync(join(folder, name)))) return folder;
+  throw new UsageError(`${path} is not laid out like .agents/: it has no roles, skills or tools folder.`);
 }
 
 function openModels({ model, baseUrl, device, askKey }: BoughOptions, config: Config): SessionModels {

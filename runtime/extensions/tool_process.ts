@@ -20,6 +20,7 @@ export interface Caller {
 const CHILD = join(import.meta.dirname!, "child", "main.ts");
 /** Deno finds its cache by these. The tool cannot read them. */
 const RUNTIME_ENV = ["HOME", "DENO_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA", "USERPROFILE", "SYSTEMROOT"];
+const LOADING_SECONDS = 10;
 const KEPT_ERROR_TEXT = 2000;
 
 const WriteOptions = v.nullish(v.object({ overwrite: v.optional(v.boolean()) }), {});
@@ -68,7 +69,7 @@ export class ToolProcess {
     this.#input = this.#child.stdin.getWriter();
     this.#seconds = seconds;
     this.#ended = this.#listen();
-    this.declaration = this.#withinTime();
+    this.declaration = this.#within(LOADING_SECONDS);
   }
 
   async run(job: Job, { files, signal }: Caller = {}): Promise<unknown> {
@@ -81,7 +82,7 @@ export class ToolProcess {
       this.#result = Promise.withResolvers();
       this.#files = files;
       this.#send(job);
-      return await this.#withinTime();
+      return await this.#within(this.#seconds);
     } finally {
       signal?.removeEventListener("abort", cancel);
       this.#files = undefined;
@@ -94,9 +95,9 @@ export class ToolProcess {
     await this.#ended;
   }
 
-  #withinTime(): Promise<unknown> {
-    const expire = (): void => this.#kill(new FaultError("TimeoutError", `it ran for more than ${this.#seconds} s`));
-    const timer = setTimeout(expire, this.#seconds * 1000);
+  #within(seconds: number): Promise<unknown> {
+    const expire = (): void => this.#kill(new FaultError("TimeoutError", `it ran for more than ${seconds} s`));
+    const timer = setTimeout(expire, seconds * 1000);
     return this.#result.promise.finally(() => clearTimeout(timer));
   }
 

@@ -71,6 +71,14 @@ Deno.test("a later process lists a session, undoes its change and puts it back",
   assert.equal(readFileSync(join(space.dir, "a.txt"), "utf8"), "A");
 });
 
+Deno.test("undo works in a folder that holds BOUGH_HOME", async () => {
+  using space = workspace();
+  const model = scriptedModel({ agent: [call("write", { path: "a.txt", content: "A" }), say("Saved.")] });
+  await using bough = await space.open({ model, dir: space.root });
+  await bough.start("save it").result;
+  assert.equal((await space.bough("undo", "--dir", "..")).out, "Undone:\n  removed a.txt\n");
+});
+
 Deno.test("run answers from standard input with a bare value, and with JSON of a failure", async () => {
   using space = workspace();
   const child = space.spawn(["run", "-", "--value"], "piped");

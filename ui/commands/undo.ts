@@ -1,7 +1,7 @@
 import { homeFolder } from "../../runtime/config.ts";
 import { realFolder } from "../../runtime/folder.ts";
 import { type ChangedFile, type OpenSandbox, openSandbox } from "../../sandbox/mod.ts";
-import { GRANTS } from "../grants.ts";
+import { giveUp, GRANTS } from "../grants.ts";
 import { type Args, atMost, type Command, DIR_OPTION, userPath } from "../options.ts";
 import { print, warn } from "../plain/output.ts";
 import { fileLines } from "../plain/tree.ts";
@@ -14,7 +14,6 @@ Takes back what the last task changed in the folder, or what one run and its sub
 nothing, if one of those files has changed since.`,
   examples: ["bough undo", "bough undo 3f9a1c20.2 --dir ~/reports"],
   options: DIR_OPTION,
-  givesUp: GRANTS,
   main({ flags, words }: Args<typeof DIR_OPTION>): Promise<number> {
     const [run] = atMost(1, words);
     const nothing = run ? `The run ${run} has nothing to undo` : "There is nothing to undo";
@@ -28,7 +27,6 @@ export const redo: Command = {
 Puts back what the last undo took back.`,
   examples: ["bough redo", "bough redo --dir ~/reports"],
   options: DIR_OPTION,
-  givesUp: GRANTS,
   main({ flags, words }: Args<typeof DIR_OPTION>): Promise<number> {
     atMost(0, words);
     return travel(flags.dir, (sandbox) => sandbox.redo(), { done: "Redone", nothing: "There is nothing to redo" });
@@ -43,6 +41,8 @@ async function travel(
   const dir = realFolder(path ?? userPath());
   using _signals = onStopSignal(() => warn("Finishing first, so that no file is left half changed."));
   await using sandbox = await openSandbox({ dir, home: homeFolder() });
+  // Not sooner: the sandbox is a child process where BOUGH_HOME lies inside the folder.
+  giveUp(GRANTS);
   const files = await move(sandbox);
   if (files.length === 0) {
     warn(`${say.nothing} in ${dir}.`);

@@ -4,12 +4,13 @@ import { safeLine } from "../safe_text.ts";
 const STDOUT = 1;
 const STDERR = 2;
 
+/** Synchronous, so that nothing is lost at exit and a slow reader holds the writer back. */
 function write(descriptor: number, text: string): void {
   try {
     writeFileSync(descriptor, text);
   } catch (error) {
-    // A reader that has seen enough, such as `head`, must not stop a task halfway through its changes.
-    if ((error as { code?: string }).code !== "EPIPE") throw error;
+    // A reader that has gone, such as `head` or a closed terminal, must not stop a task halfway through its changes.
+    if (!["EPIPE", "EIO"].includes((error as { code: string }).code)) throw error;
   }
 }
 

@@ -29,13 +29,18 @@ export function treePrinter(tree: RunTree, print: (text: string) => void): (even
     if (run.parent) return;
     if (event.type === "run_created") {
       printed = 0;
-      print(`${run.role}${run.replaces ? " (taking over)" : ""}: ${safeLine(run.task, TASK_WIDTH)}`);
+      print(headLine(run));
     }
     for (; run.calls[printed]?.endedAt !== undefined; printed++) {
       print(branch(callLines(run.calls[printed]), false).join("\n"));
     }
     if (event.type === "run_ended") print(`└─ ${closingLine(run)}`);
   };
+}
+
+/** The whole tree of a run that has ended. */
+export function treeText(run: RunNode): string {
+  return [headLine(run), ...branches([...run.calls.map(callLines), [closingLine(run)]])].join("\n");
 }
 
 /** What follows the tree: the answer, then the files that changed. */
@@ -50,6 +55,10 @@ export function answerText(run: RunNode, dryRun: boolean): string {
 export function fileLines(files: readonly ChangedFile[]): string {
   const lines = files.slice(0, MOST_FILES).map(({ path, effect }) => `  ${effect} ${safeLine(path)}`);
   return [...lines, ...files.length > MOST_FILES ? [`  and ${files.length - MOST_FILES} more`] : []].join("\n");
+}
+
+function headLine({ role, task, replaces }: RunNode): string {
+  return `${safeLine(role, VALUE_WIDTH)}${replaces ? " (taking over)" : ""}: ${safeLine(task, TASK_WIDTH)}`;
 }
 
 function closingLine(run: RunNode): string {
@@ -73,11 +82,10 @@ function callLines(call: CallNode): string[] {
 }
 
 function runLines(run: RunNode): string[] {
-  const who = `${safeLine(run.role, VALUE_WIDTH)}${run.replaces ? " (taking over)" : ""}`;
   const id = run.changedWithin.size > 0 ? ` · run ${run.id}` : "";
   const outcome = run.error ? faultText(run.error) : run.result ? valueText(run) : safeLine(run.answer, VALUE_WIDTH);
   const closing = `${GLYPHS[run.status]} ${outcome} · ${counted(run.tokens, "token")}${id}`;
-  return [`${who}: ${safeLine(run.task, TASK_WIDTH)}`, ...branches([...run.calls.map(callLines), [closing]])];
+  return [headLine(run), ...branches([...run.calls.map(callLines), [closing]])];
 }
 
 function folded(runs: readonly RunNode[]): { shown: readonly RunNode[]; note?: string } {
