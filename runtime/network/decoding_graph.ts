@@ -1,18 +1,16 @@
 import { commonPrimitives, decoder, inRows } from "./decoder.ts";
 import type { StoredWeights } from "./folder.ts";
 import { Graph, type Value } from "./graph.ts";
+import { isQuantisable, quantisedLinear } from "./quantise.ts";
 import { floatsOf } from "./safetensors.ts";
-import { tokenTables } from "./shape.ts";
 
 /**
  * One pass over a batch of sequences. Cache 2n holds layer n's keys and cache 2n + 1 its values: `past_i` takes what
  * a sequence has so far, and `new_i` gives what this pass adds. The token tables stay outside, as few rows are read.
  */
-export function decodingGraph({ shape, tensors }: StoredWeights): Graph {
+export function decodingGraph({ shape, tensors }: StoredWeights, int8: boolean): Graph {
   const graph = new Graph();
-  for (const [name, tensor] of tensors) {
-    if (!tokenTables(shape).includes(name)) graph.constant(name, floatsOf(tensor), tensor.dims);
-  }
+  const constant = (name: string): Value => graph.constant(name, floatsOf(tensors.get(name)!), tensors.get(name)!.dims);
   const frame = { graph, shape, positions: graph.input("positions", "int64", ["rows", "length"]) };
   const mask = graph.input("mask", "float32", ["rows", 1, "length", "total"]);
   const last = graph.input("last", "int64", ["rows"]);
@@ -23,8 +21,16 @@ export function decodingGraph({ shape, tensors }: StoredWeights): Graph {
     const past = graph.input(`past_${cache}`, "float32", ["rows", "past", keys]);
     return graph.op("Concat", [past, inRows(frame, x, keys)], { axis: 1 });
   };
+  const common = commonPrimitives(frame);
   const states = decoder(shape, {
-    ...commonPrimitives(frame),
+    ...common,
+    norm: (x, gain) => common.norm(x, constant(gain)),
+    linear(x, weight): Value {
+      const tensor = tensors.get(weight)!;
+      return int8 && isQuantisable(tensor.dims)
+        ? quantisedLinear(graph, x, weight, floatsOf(tensor), tensor.dims)
+        : common.linear(x, constant(weight));
+    },
     pick: (x) => graph.op("Gather", [x, last]),
     attend(query, key, value, layer): Value {
       const inputs = [inRows(frame, query, queries), cached(key, 2 * layer), cached(value, 2 * layer + 1), mask];

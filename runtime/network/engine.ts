@@ -1,8 +1,9 @@
 import { HIDDEN } from "./decoder.ts";
 import { decodingGraph } from "./decoding_graph.ts";
 import { readWeights } from "./folder.ts";
-import { floatsOf, type StoredTensor } from "./safetensors.ts";
-import { type Feeds, openSession, type Session, type SessionOptions } from "./session.ts";
+import type { NetworkOptions } from "./protocol.ts";
+import { floatsOf, sizeOf, type StoredTensor } from "./safetensors.ts";
+import { type Feeds, openSession, type Session } from "./session.ts";
 import { EMBEDDING, outputLayer, type Shape } from "./shape.ts";
 
 /** One sequence's keys and values: for each cache, [capacity, features]. */
@@ -16,6 +17,8 @@ export interface Extension {
   readonly tokens: readonly number[];
   readonly candidates: readonly number[];
 }
+
+const LARGE_MODEL = 50e6;
 
 type Rows = (token: number) => Float32Array;
 
@@ -47,10 +50,12 @@ export class Engine {
     this.#features = shape.kvHeads * shape.headWidth;
   }
 
-  static async load(folder: string, options: SessionOptions): Promise<Engine> {
+  static async load(folder: string, options: NetworkOptions): Promise<Engine> {
     const weights = await readWeights(folder);
     const { shape, tensors } = weights;
-    const session = await openSession(decodingGraph(weights), options);
+    const size = tensors.values().reduce((sum, { dims }) => sum + sizeOf(dims), 0);
+    const { device = "cpu", int8 = device === "cpu" && size >= LARGE_MODEL } = options;
+    const session = await openSession(decodingGraph(weights, int8), options);
     const embedding = rowsOf(tensors.get(EMBEDDING)!);
     return new Engine(shape, session, embedding, shape.tied ? embedding : rowsOf(tensors.get(outputLayer(shape))!));
   }

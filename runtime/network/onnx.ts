@@ -46,7 +46,9 @@ export function encodeGraph(graph: Graph, { standalone = false } = {}): EncodedG
   const externalData: EncodedGraph["externalData"] = [];
   const initializer = [...graph.constants].filter(([name]) => values.has(name)).map(([name, { data, dims }]) => {
     const tensor = { name, dims: [...dims], dataType: DATA_TYPES[elementType(data)] };
-    if (standalone || data.byteLength <= INLINE_BYTES) return { ...tensor, rawData: bytesOf(data) };
+    // Integers are sizes and axes, which onnxruntime reads before it loads anything external.
+    const inline = standalone || data instanceof BigInt64Array || data.byteLength <= INLINE_BYTES;
+    if (inline) return { ...tensor, rawData: bytesOf(data) };
     externalData.push({ path: name, data: bytesOf(data) });
     return { ...tensor, dataLocation: DataLocation.EXTERNAL, externalData: [{ key: "location", value: name }] };
   });

@@ -1,6 +1,9 @@
 import type { SessionOptions } from "./session.ts";
 
-export type NetworkOptions = SessionOptions;
+export interface NetworkOptions extends SessionOptions {
+  /** Rounds the layers' weights to 8 bits as they load. The default, on the CPU, from 50 million weights up. */
+  readonly int8?: boolean;
+}
 
 export interface ExtendRequest {
   readonly kind: "extend";

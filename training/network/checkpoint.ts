@@ -13,6 +13,8 @@ const Saved = v.object({
   examples: v.number(),
   tokens: v.number(),
   seconds: v.number(),
+  /** The fingerprint of the frozen base, where there are adapters. */
+  base: v.optional(v.number()),
 });
 
 /** How far a training run has come. */
@@ -28,7 +30,7 @@ export async function saveCheckpoint(folder: string, banks: readonly Bank[], tal
 }
 
 /** Puts a checkpoint's state into the banks. */
-export function restoreCheckpoint(folder: string, banks: readonly Bank[]): Promise<Tally> {
+export function restoreCheckpoint(folder: string, banks: readonly Bank[], base?: number): Promise<Tally> {
   return readModelFile(folder, FILE, async (file) => {
     const { tensors, metadata } = await decodeSafetensors(file);
     const { format: _, ...tally } = v.parse(Saved, JSON.parse(metadata.run));
@@ -41,6 +43,7 @@ export function restoreCheckpoint(folder: string, banks: readonly Bank[]): Promi
         return floatsOf(tensor);
       });
     }
+    if (tally.base !== base) throw new Error("its adapters were trained on another base model");
     return tally;
   });
 }

@@ -1,5 +1,8 @@
+import { crc32 } from "node:zlib";
 import type { Primitives } from "../../runtime/network/decoder.ts";
+import type { Model } from "../../runtime/network/folder.ts";
 import { Graph, type Tensor } from "../../runtime/network/graph.ts";
+import { bytesOf } from "../../runtime/network/safetensors.ts";
 import { openSession } from "../../runtime/network/session.ts";
 import { type Shape, tokenTables, weightDims } from "../../runtime/network/shape.ts";
 import { noise, seeded } from "./random.ts";
@@ -25,6 +28,11 @@ export function createAdapters(shape: Shape, rank: number, seed: number): Map<st
       ];
     }),
   );
+}
+
+/** Tells a base from another model of its shape, such as the same base with adapters merged in. */
+export function fingerprint({ shape, weights }: Model): number {
+  return crc32(bytesOf(weights.get(matrices(shape)[0][0])!));
 }
 
 /** Makes `linear` use a matrix's adapter, where one exists. */

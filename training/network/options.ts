@@ -16,6 +16,7 @@ export interface TrainOptions {
   readonly seed?: number;
   readonly resume?: boolean;
   readonly threads?: number;
+  /** Defaults to 2,500, or 512 with LoRA. */
   readonly batchTokens?: number;
   readonly rates?: Partial<Rates>;
   /** For each token, a multiplier of its embedding's rate; 0 freezes it. With LoRA, all are frozen unless given. */
@@ -48,6 +49,7 @@ export interface Progress {
   /** The latest measurement. */
   readonly heldOutLoss?: number;
   readonly tokensPerSecond: number;
+  /** Infinite before the first step of a run that is set in steps. */
   readonly secondsLeft: number;
 }
 

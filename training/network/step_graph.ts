@@ -34,7 +34,7 @@ export function lossGraph({ shape, weights }: Model, banks: readonly Bank[]): Lo
 }
 
 /** The gradient of a bank's weights, laid out as they are. */
-export function bankGradient(graph: Graph, bank: Bank, gradients: Loss["gradients"]): Value {
+function bankGradient(graph: Graph, bank: Bank, gradients: Loss["gradients"]): Value {
   if (bank.kind === "embeddings") return gradients.get(bank.name)!;
   return graph.op("Concat", [...bank.members.keys()].map((name) => graph.reshape(gradients.get(name)!, -1)), {
     axis: 0,

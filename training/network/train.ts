@@ -4,6 +4,7 @@ import { batches, shuffled } from "./batches.ts";
 import { removeCheckpoint, restoreCheckpoint, saveCheckpoint, type Tally } from "./checkpoint.ts";
 import { Learner } from "./learner.ts";
 import { openLog } from "./log.ts";
+import { fingerprint } from "./lora.ts";
 import { checkOptions, DEFAULT_RATES, type Progress, type Summary, type TrainOptions } from "./options.ts";
 
 const WARM_UP_SHARE = 0.02;
@@ -14,7 +15,7 @@ const LOG_EVERY_STEPS = 10;
 const SCORING_SHARE = 0.01;
 
 /** Warm-up, a constant stretch, then a straight line to zero, for the share of the run that is done. */
-export function paceAt(fraction: number): number {
+function paceAt(fraction: number): number {
   return Math.max(0, Math.min(0.05 + fraction / WARM_UP_SHARE, 1, (1 - fraction) / DECAY_SHARE));
 }
 
@@ -26,11 +27,14 @@ function smoothed(mean: number | undefined, value: number): number {
 export async function train(options: TrainOptions): Promise<Summary> {
   checkOptions(options);
   const { model, examples, out, lora, signal, onProgress, onEvaluate, threads, embeddingRates } = options;
-  const { minutes = Infinity, steps = Infinity, seed = 1, batchTokens = 2500, evaluateEveryMinutes = 5 } = options;
+  const { minutes = Infinity, steps = Infinity, seed = 1, evaluateEveryMinutes = 5 } = options;
+  // A pretrained model keeps far more for each token, and this holds a 135M one well within 8 GB.
+  const batchTokens = options.batchTokens ?? (lora ? 512 : 2500);
   const banks = createBanks(model, lora && { ...lora, seed });
+  const base = lora && fingerprint(model);
   const tally: Tally = options.resume
-    ? await restoreCheckpoint(out, banks)
-    : { steps: 0, examples: 0, tokens: 0, seconds: 0 };
+    ? await restoreCheckpoint(out, banks, base)
+    : { steps: 0, examples: 0, tokens: 0, seconds: 0, base };
   const rates = { ...DEFAULT_RATES, ...(lora && !embeddingRates && { embeddings: 0 }), ...options.rates };
   const weightDecay = options.weightDecay ?? 0.05;
   await using learner = await Learner.open(model, banks, { rates, embeddingRates, weightDecay, threads });
@@ -72,13 +76,7 @@ export async function train(options: TrainOptions): Promise<Summary> {
       minutes: clock() / 60,
       fraction: done,
       pace: paceAt(done),
-      secondsLeft: tally.steps === 0 && minutes === Infinity ? Infinity : Math.max(
-        0,
-        Math.min(
-          60 * minutes - clock(),
-          tally.steps && steps < Infinity ? clock() * (steps / tally.steps - 1) : Infinity,
-        ),
-      ),
+      secondsLeft: Math.max(0, Math.min(60 * minutes, clock() * steps / tally.steps) - clock()),
     };
     onProgress?.(progress);
     if (scoring || last || tally.steps % LOG_EVERY_STEPS === 0) {

@@ -4,7 +4,12 @@ import { readWeights } from "../../runtime/network/folder.ts";
 import { floatsOf } from "../../runtime/network/safetensors.ts";
 import { EMBEDDING } from "../../runtime/network/shape.ts";
 import { createTokenizer } from "../../runtime/network/tokenizer.ts";
-import { readTokenizerFiles, type TokenizerFiles } from "../../runtime/network/tokenizer_files.ts";
+import {
+  type Merge,
+  mergesOf,
+  readTokenizerFiles,
+  type TokenizerFiles,
+} from "../../runtime/network/tokenizer_files.ts";
 import { EMBEDDING_DEVIATION, type Vocabulary } from "./create_model.ts";
 import { project } from "./projection.ts";
 import { noise, seeded } from "./random.ts";
@@ -26,8 +31,6 @@ export interface VocabularyOptions {
   readonly size: number;
   readonly width: number;
 }
-
-type Merge = readonly [string, string];
 
 /** A tokenizer like `base`, with these tokens and merges, then the symbols, then unused ones to round its size. */
 export function tokenizerWith(
@@ -58,9 +61,7 @@ export function tokenizerWith(
 
 function prune(base: TokenizerFiles, { symbols, words, size }: VocabularyOptions): [string[], Merge[]] {
   const { vocab } = base.definition.model;
-  const merges = base.definition.model.merges.map((merge) =>
-    typeof merge === "string" ? merge.split(" ") : merge
-  ) as unknown as Merge[];
+  const merges = mergesOf(base);
   const sources = Map.groupBy(merges, (merge) => merge.join(""));
   const kept = new Set(BYTE_TOKENS);
   const keep = (token: string): void => {

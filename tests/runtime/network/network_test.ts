@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { DeviceError, loadNetwork, ModelFileError } from "../../../runtime/network/mod.ts";
 import { intoPasses } from "../../../runtime/network/passes.ts";
 import { largestGap, modelFolder, tinyModel } from "./tiny_model.ts";
+import reference from "./transformers_logits.json" with { type: "json" };
 
 const CANDIDATES = [0, 7, 100, 287];
 const tokens = (length: number, seed: number) => Array.from({ length }, (_, i) => (seed * 31 + i * i * 7) % 288);
@@ -59,4 +60,16 @@ Deno.test("a folder without a model is refused in one line", async () => {
     (error) =>
       error instanceof ModelFileError && /^Cannot load .*config.json: there is no such file$/.test(error.message),
   );
+});
+
+Deno.test("logits agree with Python's transformers, and nearly so with 8-bit weights", async () => {
+  for (const { shape, logits } of reference.cases) {
+    await using folder = await modelFolder(tinyModel(shape));
+    for (const [int8, least, most] of [[false, 0, 2e-5], [true, 1e-4, 0.05]] as const) {
+      const network = await loadNetwork(folder.path, { threads: 1, int8 });
+      const gap = largestGap(await network.open().extend(reference.tokens, reference.candidates), logits);
+      await network.close();
+      assert.ok(gap >= least && gap < most, `${gap}`);
+    }
+  }
 });

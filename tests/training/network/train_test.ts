@@ -97,6 +97,21 @@ Deno.test("LoRA leaves the base frozen, and its merged model decodes with the lo
   assert.ok(Math.abs(await decodedLoss(out.path, heldOut) - heldOutLoss!) < 0.005);
 });
 
+Deno.test("LoRA resumes only on the base that it started from", async () => {
+  await using out = await modelFolder();
+  const stop = new AbortController();
+  const options = { ...common, out: out.path, steps: 6, lora: { rank: 4 } };
+  await train({ ...options, signal: stop.signal, onProgress: ({ step }) => step === 2 && stop.abort() });
+  await assert.rejects(train({ ...options, model: await readModel(out.path), resume: true }), /another base/);
+  assert.equal((await train({ ...options, resume: true })).steps, 6);
+});
+
+Deno.test("a run that is set in minutes ends by itself", async () => {
+  await using out = await modelFolder();
+  const { finished, minutes } = await train({ ...common, out: out.path, minutes: 0.002 });
+  assert.ok(finished && minutes >= 0.002);
+});
+
 Deno.test("bad options are refused before anything is written", async () => {
   await using folder = await modelFolder();
   const out = `${folder.path}/new`;
