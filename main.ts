@@ -13,9 +13,10 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   undo: ["Take back the last change, or one run's", async () => (await import("./ui/commands/undo.ts")).undo],
   redo: ["Put back what was undone", async () => (await import("./ui/commands/undo.ts")).redo],
   sessions: ["List the saved sessions", () => import("./ui/commands/sessions.ts")],
+  replay: ["Play a saved session", () => import("./ui/commands/replay.ts")],
   trust: ["Allow a folder's own roles, skills and tools", () => import("./ui/commands/trust.ts")],
   permissions: ["Show what each part of Bough may do", () => import("./ui/commands/permissions.ts")],
-  "": ["Open the terminal UI", () => import("./ui/commands/run.ts")],
+  "": ["Open the terminal UI", () => import("./ui/commands/interactive.ts")],
 };
 
 async function dispatch(argv: readonly string[]): Promise<number> {

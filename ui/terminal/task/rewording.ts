@@ -1,0 +1,41 @@
+import type { Candidates } from "../../../sandbox/mod.ts";
+
+/** A way to put a fault right, and the task as it then reads. */
+export interface Rewording {
+  readonly label: string;
+  readonly task: string;
+}
+
+const ADDITIONS: Record<Candidates["of"], (choice: string) => string> = {
+  file: (file) => `using the file ${file}`,
+  column: (column) => `using the ${column} column`,
+  value: (value) => `using the value ${value}`,
+  overwrite: (file) => `saving it as ${file}`,
+};
+
+export function quoted(name: string): string {
+  return /^[\p{L}\p{N}._/-]+$/u.test(name) ? name : `"${name}"`;
+}
+
+/** The word at fault is replaced where the task has it. Otherwise the choice is added in plain words. */
+export function rewordings(task: string, { of, given, options }: Candidates): Rewording[] {
+  const choices = [...new Set(options)].map((option) => ({
+    label: of === "overwrite" ? `Save as ${option}` : `Use ${of === "column" ? `the ${option} column` : option}`,
+    task: replaced(task, given, option) ?? added(task, ADDITIONS[of](quoted(option))),
+  }));
+  return of === "overwrite"
+    ? [...choices, { label: `Replace ${given}`, task: added(task, "and overwrite it") }]
+    : choices;
+}
+
+function replaced(task: string, given: string | undefined, option: string): string | undefined {
+  if (!given) return undefined;
+  const edge = String.raw`[\p{L}\p{N}_/-]`;
+  const word = new RegExp(String.raw`(["'\x60]?)(?<!${edge}|\.)${RegExp.escape(given)}(?!\.?${edge})\1`, "giu");
+  const result = task.replace(word, (_, quote) => quote ? quote + option + quote : quoted(option));
+  return result === task ? undefined : result;
+}
+
+function added(task: string, words: string): string {
+  return task.trimEnd().replace(/[.?!]*$/, (ending) => `, ${words}${ending}`);
+}

@@ -1,0 +1,160 @@
+import type { Bough, BoughOptions } from "../../runtime/bough.ts";
+import type { RunEvent } from "../../runtime/events.ts";
+import { changedFiles } from "../../runtime/report/mod.ts";
+import { listed } from "../../runtime/report/phrases.ts";
+import type { Task } from "../../runtime/session.ts";
+import { type RunNode, runsWithin, type RunTree } from "../../runtime/tree.ts";
+import { atMost } from "../../sandbox/gate/waiting.ts";
+import type { ChangedFile } from "../../sandbox/mod.ts";
+import { bind, type Binding } from "./keys.ts";
+import { FolderPane } from "./panes/folder.ts";
+import { FRAME_MS, type Shell } from "./shell.ts";
+import { TreePane } from "./tree/tree_pane.ts";
+
+const FILES_NAMED = 4;
+/** The first frame waits this long for the folder's files, which choose the examples. */
+const FIRST_LISTING_MS = 60;
+
+/** One session in one folder: its tasks, which run in turn, and the panes that show it. */
+export class Workspace {
+  readonly treePane: TreePane;
+  readonly folder: FolderPane;
+  readonly queue: { readonly text: string; readonly role: string }[] = [];
+  /** Undefined while the model loads. */
+  modelName?: string;
+  /** The last task, if it ended in this workspace. */
+  ended?: RunNode;
+  isClosing = false;
+  #task?: Task;
+  #working?: Promise<void>;
+  /** The runs that each undo took back, for redo to restore. */
+  #undone: Set<string>[] = [];
+
+  private constructor(
+    private readonly shell: Shell,
+    readonly bough: Bough,
+    public role: string,
+    readonly events: RunEvent[],
+  ) {
+    this.folder = new FolderPane(shell, bough, () => this.#changes());
+    this.treePane = new TreePane(shell, this, {
+      forRun: (run) => this.#runBindings(run),
+      openFile: (path) => this.folder.open(path),
+    });
+  }
+
+  static async open(shell: Shell, opening: (more: BoughOptions) => Promise<Bough>, role: string): Promise<Workspace> {
+    const events: RunEvent[] = [];
+    const bough = await opening({
+      onEvent(event): void {
+        events.push(event);
+        if (event.type === "files_changed") workspace.folder.refreshSoon();
+      },
+    });
+    for (const event of bough.earlier) events.push(event);
+    const workspace = new Workspace(shell, bough, role, events);
+    await atMost(FIRST_LISTING_MS, workspace.folder.refresh());
+    return workspace;
+  }
+
+  get tree(): RunTree {
+    return this.bough.tree;
+  }
+
+  get version(): number {
+    return this.events.length;
+  }
+
+  /** A session that a crash cut short has runs that never end: their clocks stop at its last event. */
+  get now(): number {
+    return this.isBusy ? performance.timeOrigin + performance.now() : this.events.at(-1)?.at ?? 0;
+  }
+
+  get isBusy(): boolean {
+    return this.#working !== undefined;
+  }
+
+  isUndone(run: RunNode): boolean {
+    return run.changedWithin.size > 0 && this.#undone.length > 0 &&
+      run.changedWithin.values().every((change) => this.#isUndone(change));
+  }
+
+  async loadModel(): Promise<void> {
+    await this.bough.ready(this.role);
+    this.modelName = (await this.bough.model()).name;
+    this.shell.changed();
+  }
+
+  submit(text: string, role = this.role): void {
+    this.queue.push({ text, role });
+    this.#working ??= this.#work().finally(() => {
+      this.#working = undefined;
+      this.shell.changed();
+    });
+  }
+
+  /** Cancels the running task, and drops those that wait. */
+  cancelAll(): void {
+    this.queue.length = 0;
+    this.#task?.cancel();
+  }
+
+  /** Takes back what a run and its subagents changed; by default, the last task that changed anything. */
+  async undo(run?: RunNode): Promise<void> {
+    const files = await this.bough.sandbox.undo(run?.id);
+    if (files.length === 0) return this.shell.say("There is nothing to undo.");
+    const top = run ?? this.tree.runs.get(files[0].run.split(".")[0]);
+    this.#undone.push(new Set(top && Array.from(runsWithin(top), ({ id }) => id)));
+    await this.#report("Undone", files);
+  }
+
+  async redo(): Promise<void> {
+    const files = await this.bough.sandbox.redo();
+    if (files.length === 0) return this.shell.say("There is nothing to redo.");
+    this.#undone.pop();
+    await this.#report("Redone", files);
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    this.cancelAll();
+    this.folder[Symbol.dispose]();
+    await this.#working;
+    await this.bough.close();
+  }
+
+  async #work(): Promise<void> {
+    const frames = setInterval(this.shell.changed, FRAME_MS);
+    for (let next; (next = this.queue.shift());) {
+      this.ended = undefined;
+      try {
+        this.#task = this.bough.start(next.text, { role: next.role });
+        this.ended = await this.#task.result;
+        this.modelName ??= this.ended.model;
+        this.folder.refresh();
+      } catch (error) {
+        this.shell.say((error as Error).message, "warning");
+      }
+    }
+    clearInterval(frames);
+  }
+
+  #runBindings(run: RunNode): Binding[] {
+    if (run.endedAt === undefined) return [bind("x", () => this.#task?.cancel(run.id), "x", `cancel ${run.role}`)];
+    return run.changedWithin.size > 0 && !this.isUndone(run) ? [bind("u", () => this.undo(run), "u", "undo")] : [];
+  }
+
+  #isUndone({ run }: ChangedFile): boolean {
+    return this.#undone.some((runs) => runs.has(run));
+  }
+
+  #changes(): ChangedFile[] {
+    const last = this.tree.roots.at(-1);
+    return last ? changedFiles(last).filter((change) => !this.#isUndone(change)) : [];
+  }
+
+  async #report(verb: string, files: readonly ChangedFile[]): Promise<void> {
+    await this.folder.refresh();
+    this.shell.say(`${verb}: ${listed(files.map(({ path, effect }) => `${effect} ${path}`), FILES_NAMED)}.`);
+  }
+}
