@@ -2,6 +2,8 @@ import {
   approximate,
   DIGIT_LIMIT,
   inexact,
+  isExact,
+  magnitude,
   quotient,
   type Real,
   real,
@@ -11,15 +13,15 @@ import {
 import { calculationError, type Operator } from "./parse.ts";
 
 // Beyond this, the library's logarithms slow down and then run out of digits.
-const FRACTIONAL_POWER_DIGITS = 200;
+const ROUNDED_POWER_DIGITS = 200;
 
 const OPERATIONS: Readonly<Record<Operator, (a: Real, b: Real) => Real>> = {
-  "+": (a, b) => ({ value: a.value.plus(b.value), isExact: a.isExact && b.isExact }),
-  "-": (a, b) => ({ value: a.value.minus(b.value), isExact: a.isExact && b.isExact }),
+  "+": (a, b) => ({ value: a.value.plus(b.value), error: Math.max(a.error, b.error) }),
+  "-": (a, b) => ({ value: a.value.minus(b.value), error: Math.max(a.error, b.error) }),
   "*": multiply,
   "of": multiply,
   "/": (a, b) => quotient(a, divisor(b)),
-  "mod": (a, b) => ({ value: settled(a).mod(settled(divisor(b))), isExact: a.isExact && b.isExact }),
+  "mod": (a, b) => ({ value: settled(a).mod(settled(divisor(b))), error: Math.max(a.error, b.error) }),
   "^": power,
 };
 
@@ -28,9 +30,9 @@ export function operate(a: Real, operator: Operator, b: Real): Real {
 }
 
 export function withinLimit(number: Real): Real {
-  const { value, isExact } = number;
-  if (!value.isFinite() || Math.abs(value.e) >= DIGIT_LIMIT) throw tooLong();
-  return isExact && value.sd() <= DIGIT_LIMIT ? number : inexact(value);
+  const { value, error } = number;
+  if (Math.abs(value.e) >= DIGIT_LIMIT) throw tooLong(DIGIT_LIMIT);
+  return isExact(number) && value.sd() <= DIGIT_LIMIT ? number : inexact(value, error);
 }
 
 export function rounded(number: Real, places: Real): Real {
@@ -38,8 +40,7 @@ export function rounded(number: Real, places: Real): Real {
   if (!count.isInteger() || count.abs().gt(DIGIT_LIMIT)) {
     throw calculationError(`round takes a whole number of places up to ${DIGIT_LIMIT}, not ${count.toSD(10)}`);
   }
-  const value = settled(number).toNearest(`1e${-count.toNumber()}`);
-  return { value, isExact: number.isExact || count.lte(40) };
+  return real(settled(number).toNearest(`1e${-count.toNumber()}`));
 }
 
 export function root(number: Real): Real {
@@ -48,7 +49,8 @@ export function root(number: Real): Real {
 }
 
 function multiply(a: Real, b: Real): Real {
-  return { value: a.value.times(b.value), isExact: a.isExact && b.isExact };
+  const error = Math.max(a.error + magnitude(b.value), b.error + magnitude(a.value));
+  return { value: a.value.times(b.value), error };
 }
 
 function divisor(number: Real): Real {
@@ -56,26 +58,23 @@ function divisor(number: Real): Real {
   return number;
 }
 
-function power(base: Real, exponentGiven: Real): Real {
-  const exponent = settled(exponentGiven);
-  if (base.value.isZero()) return exponent.lt(0) ? divisor(base) : real(exponent.isZero() ? 1 : 0);
-  if (base.value.lt(0) && !exponent.isInteger()) throw calculationError("a negative number has no fractional power");
+function power(base: Real, exponent: Real): Real {
+  const times = settled(exponent);
+  if (settled(base).isZero()) return times.lt(0) ? divisor(base) : real(times.isZero() ? 1 : 0);
+  if (base.value.lt(0) && !times.isInteger()) throw calculationError("a negative number has no fractional power");
   // The size of the result is known before any of it is computed.
-  const magnitude = logarithm(base) * exponent.toNumber();
-  if (!(Math.abs(magnitude) < DIGIT_LIMIT)) throw tooLong();
-  if (exponent.isInteger() && base.isExact && exponent.abs().times(base.value.sd()).lte(4 * DIGIT_LIMIT)) {
-    const product = { value: base.value.pow(exponent.abs()), isExact: true };
-    return exponent.lt(0) ? quotient(real(1), withinLimit(product)) : product;
+  const size = magnitude(base.value) * times.toNumber();
+  if (!(Math.abs(size) < DIGIT_LIMIT)) throw tooLong(DIGIT_LIMIT);
+  if (times.isInteger() && isExact(base) && times.abs().times(base.value.sd()).lte(4 * DIGIT_LIMIT)) {
+    const product = real(base.value.pow(times.abs()));
+    return times.lt(0) ? quotient(real(1), withinLimit(product)) : product;
   }
-  if (magnitude > FRACTIONAL_POWER_DIGITS) throw tooLong(FRACTIONAL_POWER_DIGITS);
-  return inexact(approximate(base.value, Math.ceil(magnitude), (operand) => operand.pow(exponentGiven.value)));
+  if (size > ROUNDED_POWER_DIGITS) throw tooLong(ROUNDED_POWER_DIGITS);
+  const value = approximate(base.value, Math.ceil(size), (it) => it.pow(times.isInteger() ? times : exponent.value));
+  if (!value.isFinite() || value.isZero()) throw tooLong(DIGIT_LIMIT);
+  return inexact(value, size + base.error - magnitude(base.value) + magnitude(times), size + exponent.error);
 }
 
-function logarithm({ value }: Real): number {
-  const [mantissa, exponent] = value.abs().toExponential(16).split("e");
-  return Math.log10(Number(mantissa)) + Number(exponent);
-}
-
-function tooLong(limit = DIGIT_LIMIT): Error {
+function tooLong(limit: number): Error {
   return calculationError(`the result would have more than ${limit} digits`);
 }

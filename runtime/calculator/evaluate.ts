@@ -8,7 +8,7 @@ import type { ToolContext } from "../tools/tool.ts";
 import type { Described, Value } from "../values.ts";
 import { operate, root, rounded, withinLimit } from "./arithmetic.ts";
 import { contenderNames } from "./label.ts";
-import { calculationError, type Expression, type FunctionName } from "./parse.ts";
+import { calculationError, type Expression } from "./parse.ts";
 
 type Call = Extract<Expression, { kind: "call" }>;
 
@@ -24,13 +24,14 @@ interface Contender {
 }
 
 const ZERO = real(0);
-const ARGUMENT_COUNTS: Partial<Record<FunctionName, number>> = { round: 2, abs: 1, sqrt: 1 };
 
 export class Evaluation {
   readonly files = new Set<string>();
   readonly warnings = new Set<string>();
+  /** The files that are tables: a count of one is of its rows. */
+  readonly tables = new Set<string>();
 
-  constructor(private readonly inputs: Readonly<Record<string, Described>>, private readonly context: ToolContext) {}
+  constructor(readonly inputs: Readonly<Record<string, Described>>, private readonly context: ToolContext) {}
 
   async value(expression: Expression): Promise<Value> {
     if (expression.kind !== "call" || (expression.name !== "largest" && expression.name !== "smallest")) {
@@ -72,9 +73,7 @@ export class Evaluation {
 
   async #call(call: Call): Promise<Real> {
     const { name, args } = call;
-    if (args.length > (ARGUMENT_COUNTS[name] ?? Infinity)) {
-      throw calculationError(`${name} takes ${name === "round" ? "a number and its places" : "one number"}`);
-    }
+
     if (name === "largest" || name === "smallest") return (await this.#winners(call))[0].number;
     if (name !== "round" && name !== "abs" && name !== "sqrt") return withinLimit(await this.#statistic(name, args));
     const number = await this.#number(args[0]);
@@ -115,12 +114,12 @@ export class Evaluation {
     }
     if (stat === "mean") return operate(sum, "/", real(count));
     if (count < 2) throw calculationError("a standard deviation needs two numbers");
-    const { value, isExact } = deviation(count, sum.value, squares);
-    return { value, isExact: isExact && sum.isExact };
+    const { value, error } = deviation(count, sum.value, squares);
+    return { value, error: Math.max(error, sum.error) };
   }
 
   async #winners({ name, args }: Call): Promise<Contender[]> {
-    const names = contenderNames(args, this.inputs);
+    const names = contenderNames(args, this);
     let contenders: Contender[] = [];
     for (const [index, arg] of args.entries()) {
       const input = arg.kind === "input" ? this.inputs[arg.name] : undefined;
@@ -175,7 +174,10 @@ export class Evaluation {
   async #query(source: Described, query: Query): Promise<QueryAnswer> {
     this.context.signal.throwIfAborted();
     const answer = await queryValue(source, query, this.context);
-    if (source.value.kind === "file") this.files.add(source.value.file.path);
+    if (source.value.kind === "file") {
+      this.files.add(source.value.file.path);
+      if (!answer.resolved.unit) this.tables.add(source.value.file.path);
+    }
     for (const note of answer.notes) this.warnings.add(note);
     return answer;
   }

@@ -3,10 +3,14 @@ import { nameOf, STATISTIC_NAMES } from "../query_value.ts";
 import type { Described } from "../values.ts";
 import type { Expression, FunctionName, Operator } from "./parse.ts";
 
-type Inputs = Readonly<Record<string, Described>>;
+/** What is known of the names in an expression. */
+interface Known {
+  readonly inputs: Readonly<Record<string, Described>>;
+  readonly tables: ReadonlySet<string>;
+}
 
 const MOST_NAMED = 6;
-const LONGEST_ECHO = 200;
+const LONGEST_LABEL = 400;
 const OPERATOR_WORDS: Readonly<Record<Operator, string>> = {
   "+": "plus",
   "-": "minus",
@@ -26,15 +30,15 @@ const FUNCTION_NAMES: Readonly<Record<Exclude<FunctionName, "round">, string>> =
 const COMPOUND = / (?:[-+*/^×÷−x]|plus|minus|times|divided by|mod|where) |, rounded|\d[-+*/^×÷]\d/;
 
 /** A noun phrase for the result, with each input called what its own tool called it. */
-export function labelOf(expression: Expression, text: string, inputs: Inputs): string {
-  if (!isPlainArithmetic(expression)) return phrase(expression, inputs);
-  const echo = text.replace(/=\s*$/, "").trim().replace(/\s+/g, " ");
-  return echo.length > LONGEST_ECHO ? "the result" : echo;
+export function labelOf(expression: Expression, text: string, known: Known): string {
+  const echo = text.trim().replace(/\s+/g, " ").replace(/ ?=$/, "");
+  const label = isPlainArithmetic(expression) ? echo : phrase(expression, known);
+  return label.length > LONGEST_LABEL ? "the result" : label;
 }
 
 /** What each argument of `largest` is called: its file where that tells them apart, or else its whole phrase. */
-export function contenderNames(args: readonly Expression[], inputs: Inputs): (string | undefined)[] {
-  const phrases = args.map((arg) => phrase(arg, inputs));
+export function contenderNames(args: readonly Expression[], known: Known): (string | undefined)[] {
+  const phrases = args.map((arg) => phrase(arg, known));
   return sharedMeasure(phrases)?.places ??
     phrases.map((text, index) => args[index].kind === "number" ? undefined : text);
 }
@@ -46,63 +50,72 @@ function isPlainArithmetic(expression: Expression): boolean {
   return "operand" in expression ? isPlainArithmetic(expression.operand) : expression.kind === "number";
 }
 
-function phrase(expression: Expression, inputs: Inputs): string {
+function phrase(expression: Expression, known: Known): string {
   switch (expression.kind) {
     case "number":
       return expression.digits;
     case "input":
-      return nameOf(inputs[expression.name]);
+      return nameOf(known.inputs[expression.name]);
     case "brackets":
-      return `(${phrase(expression.operand, inputs)})`;
+      return `(${phrase(expression.operand, known)})`;
     case "percent":
-      return `${term(expression.operand, inputs)}%`;
+      return `${term(expression.operand, known)}%`;
     case "negative":
-      return `${isPlainArithmetic(expression) ? "-" : "minus "}${term(expression.operand, inputs)}`;
+      return `${isPlainArithmetic(expression) ? "-" : "minus "}${term(expression.operand, known)}`;
     case "call":
-      return callPhrase(expression.name, expression.args, inputs);
+      return callPhrase(expression.name, expression.args, known);
     case "chain": {
       const isPlain = isPlainArithmetic(expression);
       const links = expression.links.map(({ operator, operand }) =>
-        ` ${isPlain ? operator : OPERATOR_WORDS[operator]} ${term(operand, inputs)}`
+        ` ${isPlain ? operator : OPERATOR_WORDS[operator]} ${term(operand, known)}`
       );
-      return term(expression.first, inputs) + links.join("");
+      return term(expression.first, known) + links.join("");
     }
   }
 }
 
 /** A phrase as part of a longer one: shortened, and in brackets if it has parts of its own. */
-function term(expression: Expression, inputs: Inputs): string {
-  const text = phrase(expression, inputs).replace(/^(the [a-z ]+? of) the numbers in (?!each )/, (whole, start) => {
-    return start === "the number of" ? whole : `${start} `;
-  });
+function term(expression: Expression, known: Known): string {
+  const text = phrase(expression, known).replace(/^(the [a-z ]+? of) the numbers in (?!each )/, "$1 ");
   return (expression.kind === "input" || expression.kind === "call") && COMPOUND.test(text) ? `(${text})` : text;
 }
 
-function callPhrase(name: FunctionName, args: readonly Expression[], inputs: Inputs): string {
+function callPhrase(name: FunctionName, args: readonly Expression[], known: Known): string {
   if (name === "round") {
-    const places = args[1] ? phrase(args[1], inputs) : "0";
+    const places = args[1] ? phrase(args[1], known) : "0";
     const precision = places === "0" ? "a whole number" : `${places} ${places === "1" ? "place" : "places"}`;
-    return `${phrase(args[0], inputs)}, rounded to ${precision}`;
+    return `${phrase(args[0], known)}, rounded to ${precision}`;
   }
-  const phrases = args.map((arg) => phrase(arg, inputs));
-  const values = args.map((arg) => arg.kind === "input" ? inputs[arg.name].value : undefined);
+  const phrases = args.map((arg) => phrase(arg, known));
+  const values = args.map((arg) => arg.kind === "input" ? known.inputs[arg.name].value : undefined);
   const start = `the ${FUNCTION_NAMES[name]} of`;
   if (values.every((value) => value?.kind === "file")) {
     if (name !== "count") return `${start} the numbers in ${fileList(phrases)}`;
-    return `the count of what is in ${fileList(phrases)}`;
+    const counted = new Set(phrases.map((path) => known.tables.has(path) ? "rows" : "numbers"));
+    return `the count of ${listed([...counted])} in ${fileList(phrases)}`;
   }
   const [only] = values;
-  const each = args.length === 1 && only?.kind === "list" ? /^the (.+) in each of (.+)$/.exec(phrases[0]) : null;
-  if (each && only?.kind === "list") {
-    return acrossFiles(name, each[1], only.items.length > MOST_NAMED ? `the ${only.items.length} files` : each[2]);
+  if (args.length === 1 && only?.kind === "list") {
+    if (only.items.length === 1 && only.items[0].value.kind === "number" && name === "sum") return phrases[0];
+    const [, measure, files] = /^the (.+) in each of (.+)$/.exec(phrases[0]) ?? [];
+    if (measure && !COMPOUND.test(phrases[0].replace(" where ", " "))) {
+      const paths = only.items.map((item) => item.name ?? "");
+      return acrossFiles(name, measure, files.replace(listed(paths), () => fileList(paths)));
+    }
   }
   const shared = sharedMeasure(phrases);
   if (shared) return acrossFiles(name, shared.measure, fileList(shared.places));
   if (name === "count" && args.length === 1) return `${start} ${phrases[0].replace(/^the (?:\d+ )?/, "")}`;
+  if (
+    only?.kind === "table" && args.length === 1 && /^the .+ by /.test(phrases[0]) &&
+    !/^the (?:top|bottom)/.test(phrases[0])
+  ) {
+    return `the ${name === "sum" ? "total of the" : FUNCTION_NAMES[name]} ${phrases[0].slice("the ".length)}`;
+  }
   if (args.length > MOST_NAMED * 2) return `${start} the ${args.length} values`;
   const terms = args.map((arg, index) => {
     if (arg.kind === "chain") return `(${phrases[index]})`;
-    return args.length > 1 ? term(arg, inputs) : phrases[index];
+    return args.length > 1 ? term(arg, known) : phrases[index];
   });
   return `${name === "count" ? "the count of" : start} ${listed(terms)}`;
 }
@@ -114,7 +127,7 @@ function acrossFiles(name: Exclude<FunctionName, "round">, measure: string, file
   if (name !== "sum") return `the ${FUNCTION_NAMES[name]} ${short} across ${files}`;
   if (short === "sum") return `the total of ${files}`;
   if (short.startsWith("sum of ")) return `the total of ${short.slice("sum of ".length)} in ${files}`;
-  return short.startsWith("number of ")
+  return /^(?:number|count) of /.test(short)
     ? `the total ${short} in ${files}`
     : `the sum of the ${short} of each of ${files}`;
 }

@@ -20,6 +20,8 @@ export interface Link {
 }
 
 const DEPTH_LIMIT = 100;
+const SLOW_OPERATION_LIMIT = 500;
+const ARGUMENT_COUNTS: Partial<Record<FunctionName, number>> = { round: 2, abs: 1, sqrt: 1 };
 const SYNONYMS = new Map<string, FunctionName>([["average", "mean"], ["avg", "mean"], ["total", "sum"]]);
 const SUMS: readonly [RegExp, Operator][] = [[/\+/y, "+"], [/[-−–]/y, "-"]];
 const PRODUCTS: readonly [RegExp, Operator][] = [
@@ -30,7 +32,7 @@ const PRODUCTS: readonly [RegExp, Operator][] = [
 ];
 // A percent sign before an operand is the programmer's remainder.
 const PERCENT = /%(?!\s*[\d(])/y;
-const DIGITS = /(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?/iy;
+const DIGITS = /(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d{1,4})?/iy;
 const WITH_COMMAS = /\d+(?:,\d+)+(?:\.\d+)?/y;
 const GROUPED = /^[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$/;
 const WORD = /[\p{L}_][\p{L}\p{N}_]*/uy;
@@ -48,8 +50,14 @@ class Parser {
   #depth = 0;
   /** The function whose own brackets are open. */
   #within?: FunctionName;
+  /** Before here, commas between digits are known to separate arguments. */
+  #listEnd = 0;
+  #slowOperations = 0;
+  readonly #spacesItsCommas: boolean;
 
-  constructor(private readonly text: string, private readonly inputs: readonly string[]) {}
+  constructor(private readonly text: string, private readonly inputs: readonly string[]) {
+    this.#spacesItsCommas = /[,;]\s/.test(text);
+  }
 
   whole(): Expression {
     const expression = this.#sum();
@@ -69,6 +77,7 @@ class Parser {
       if (found[1] === "of" && (links.at(-1)?.operand ?? first).kind !== "percent") {
         throw calculationError('"of" follows a percentage, as in 20% of 50');
       }
+      if (found[1] === "/" || found[1] === "mod") this.#countSlowOperation();
       links.push({ operator: found[1], operand: operand() });
     }
     return links.length ? { kind: "chain", first, links } : first;
@@ -85,9 +94,9 @@ class Parser {
   #power(): Expression {
     const atom = this.#atom();
     const first: Expression = this.#take(PERCENT) ? { kind: "percent", operand: atom } : atom;
-    return this.#take(/\^|\*\*/y)
-      ? { kind: "chain", first, links: [{ operator: "^", operand: this.#signed() }] }
-      : first;
+    if (!this.#take(/\^|\*\*/y)) return first;
+    this.#countSlowOperation();
+    return { kind: "chain", first, links: [{ operator: "^", operand: this.#signed() }] };
   }
 
   #atom(): Expression {
@@ -104,7 +113,17 @@ class Parser {
     }
     const name = FUNCTIONS.find((name) => name === word.toLowerCase()) ?? SYNONYMS.get(word.toLowerCase());
     if (!name) throw calculationError(`there is no function ${quoted(word)}; there are ${listed(FUNCTIONS)}`);
-    return { kind: "call", name, args: this.#bracketed(name) };
+    this.#countSlowOperation();
+    const args = this.#bracketed(name);
+    if (args.length > (ARGUMENT_COUNTS[name] ?? Infinity)) {
+      throw calculationError(`${name} takes ${name === "round" ? "a number and its places" : "one number"}`);
+    }
+    return { kind: "call", name, args };
+  }
+
+  #countSlowOperation(): void {
+    if (++this.#slowOperations <= SLOW_OPERATION_LIMIT) return;
+    throw calculationError(`the expression has over ${SLOW_OPERATION_LIMIT} divisions, powers and functions`);
   }
 
   #bracketed(name: FunctionName | undefined): Expression[] {
@@ -130,17 +149,18 @@ class Parser {
 
   #number(): string | undefined {
     const start = this.#at;
-    const run = this.#take(WITH_COMMAS);
+    const run = start < this.#listEnd ? undefined : this.#take(WITH_COMMAS);
     if (run === undefined) return this.#take(DIGITS);
-    const isListed = this.#within !== undefined && !["round", "abs", "sqrt"].includes(this.#within);
-    const before = this.text.slice(0, start).trimEnd();
-    const spacesItsCommas = /[,;]\s/.test(this.text);
-    if (GROUPED.test(run) && (!isListed || spacesItsCommas)) return run.replaceAll(",", "");
-    const isWholeArgument = /[(,]$/.test(before) && /^\s*[,)]/.test(this.text.slice(this.#at));
+    const takesList = this.#within !== undefined && !ARGUMENT_COUNTS[this.#within];
+    if (GROUPED.test(run) && (!takesList || this.#spacesItsCommas)) return run.replaceAll(",", "");
+    // With no ", " to go by, sum(100,200,300) is a list; sum(1,200 + 5) could be either.
+    const isWholeArgument = "(,".includes(this.text.slice(0, start).trimEnd().slice(-1)) &&
+      /^\s*[,)]/.test(this.text.slice(this.#at));
     if (this.#within === undefined || /,0\d/.test(run) || (GROUPED.test(run) && !isWholeArgument)) {
       const fix = "write decimals with a point, and a space after a comma between numbers";
       throw calculationError(`${quoted(run)} can be read in two ways: ${fix}`);
     }
+    this.#listEnd = start + run.lastIndexOf(",") + 2;
     this.#at = start;
     return this.#take(DIGITS);
   }

@@ -22,6 +22,6 @@ export const CALC: Tool = defineTool({
     const evaluation = new Evaluation(inputs, context);
     const value = await evaluation.value(expression);
     const { files, warnings } = evaluation;
-    return { value, label: labelOf(expression, text, inputs), files: [...files], warnings: [...warnings] };
+    return { value, label: labelOf(expression, text, evaluation), files: [...files], warnings: [...warnings] };
   },
 });

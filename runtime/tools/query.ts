@@ -74,20 +74,19 @@ function valueOf(data: QueryData, { unit, by }: Query): Value {
 function labelOf(query: Query, data: QueryData, source: string): string {
   const { stat, unit, column, times, where, by, top, bottom } = query;
   const measure = times === undefined ? column : `${column} times ${times}`;
-  const things = UNIT_NAMES[unit!] ?? "rows";
+  const things = measure === undefined ? unit ? UNIT_NAMES[unit] : "rows" : `${measure} values`;
   const place = `in ${source}${where ? ` where ${describeFilters(where)}` : ""}`;
-  const rank = top ? `top ${top}` : bottom ? `bottom ${bottom}` : undefined;
-  const counted = measure === undefined ? things : `${measure} values`;
   const statistic = stat === "count"
-    ? `number of ${counted}`
+    ? `${things === "numbers" ? "count" : "number"} of ${things}`
     : stat && `${STATISTIC_NAMES[stat]} of ${measure ?? "the numbers"}`;
 
-  if (by !== undefined) {
-    return rank ? `the ${rank} of ${by} by the ${statistic} ${place}` : `the ${statistic} by ${by} ${place}`;
-  }
-  if (rank && stat) return `the ${STATISTIC_NAMES[stat]} of the ${rank} ${counted} ${place}`;
-  if (rank) {
-    return `the ${rank} ${measure === undefined || data.kind !== "table" ? counted : `rows by ${measure}`} ${place}`;
-  }
-  return `the ${statistic ?? counted} ${place}`;
+  const size = top ?? bottom;
+  if (size === undefined) return `the ${statistic ?? things}${by === undefined ? "" : ` by ${by}`} ${place}`;
+  const ranked = (plural: string, singular = plural.slice(0, -1)): string =>
+    `the ${top ? "top" : "bottom"} ${size === 1 ? singular : `${size} ${plural}`}`;
+  if (by !== undefined) return `${ranked(`${by} groups`, by)} by the ${statistic} ${place}`;
+  if (stat) return `the ${STATISTIC_NAMES[stat]} of ${ranked(things)} ${place}`;
+  return `${
+    measure !== undefined && data.kind === "table" ? `${ranked("rows")} by ${measure}` : ranked(things)
+  } ${place}`;
 }

@@ -6,7 +6,18 @@ const COMPARED_LENGTH = 200;
 /** A text as it is compared: without letter case, outer spaces or differences of Unicode form. */
 export function fold(text: string): string {
   const lower = text.trim().toLowerCase();
-  return /[^!-~ ]| {2}/.test(lower) ? lower.normalize("NFC").replace(/\s+/g, " ") : lower;
+  return /[^!-~ ]| {2}/.test(lower) ? narrowed(lower).normalize("NFC").replace(/\s+/g, " ") : lower;
+}
+
+/** East Asian keyboards type `１２`; unlike NFKC, this leaves `5²` alone. */
+export function narrowed(text: string): string {
+  return text.replace(/[！-～]/g, (wide) => String.fromCharCode(wide.charCodeAt(0) - 0xfee0));
+}
+
+/** A cell as it is matched and grouped: also without a closing full stop, so that `Ltd.` is `Ltd`. */
+export function valueKey(cell: string): string {
+  const folded = fold(cell);
+  return folded.endsWith(".") ? folded.slice(0, -1) : folded;
 }
 
 /** A column's name as it is compared: also without spaces, underscores, hyphens or a plural ending. */

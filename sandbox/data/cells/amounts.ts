@@ -1,3 +1,4 @@
+import { narrowed } from "../names.ts";
 import { type Exact, exact } from "./exact.ts";
 
 export type DecimalMark = "." | ",";
@@ -34,7 +35,7 @@ const SAFE_DIGITS = 15;
 
 /** Undefined unless the whole text is one number. */
 export function parseAmount(text: string): Amount | undefined {
-  return parsePlain(text) ?? parseSpelled(text.trim());
+  return parsePlain(text) ?? parseDecimalComma(text) ?? parseSpelled(narrowed(text.trim()));
 }
 
 /** Whether a cell says that it has no value. */
@@ -64,6 +65,12 @@ export function parsePlain(text: string): Amount | undefined {
     withComma: couldBeThousands ? { units: signed, scale: 0 } : undefined,
     unit: undefined,
   };
+}
+
+/** `-12,50`, its continental twin. */
+function parseDecimalComma(text: string): Amount | undefined {
+  const plain = /^-?\d+,\d\d?$/.test(text) ? parsePlain(text.replace(",", ".")) : undefined;
+  return plain && amount(plain, ",");
 }
 
 function parseSpelled(text: string): Amount | undefined {

@@ -12,6 +12,8 @@ export interface Reader {
   settle(): boolean;
 }
 
+const DATES_REMEMBERED = 10_000;
+
 interface Doubt {
   readonly text: string;
   readonly line: number;
@@ -82,19 +84,21 @@ export class DateReader implements Reader {
   #assumed: DateOrder = "day first";
   readonly #seen = new Set<DateOrder>();
   #doubt?: Doubt;
-  // Rows of one day tend to come together.
-  #last?: { readonly text: string; readonly date: Period | undefined };
+  // A large table has far fewer days than rows.
+  readonly #known = new Map<string, Period | undefined>();
 
   /** `needsMonth` is false where only years matter, and so the order does not. */
   constructor(private readonly report: Report, private readonly needsMonth: boolean) {}
 
   read(text: string, line: number): Period | undefined {
-    if (this.#last?.text === text) return this.#last.date;
+    const known = this.#known.get(text);
+    if (known) return known;
     const written = parseDate(text);
     if (written?.order) this.#seen.add(written.order);
     if (written?.monthFirst && this.needsMonth) this.#doubt ??= { text, line };
     const date = this.#assumed === "month first" ? written?.monthFirst ?? written : written;
-    this.#last = { text, date };
+    if (this.#known.size === DATES_REMEMBERED) this.#known.clear();
+    this.#known.set(text, date);
     return date;
   }
 
@@ -107,7 +111,7 @@ export class DateReader implements Reader {
     const [order] = this.#seen;
     const wasWrong = order !== this.#assumed;
     this.#assumed = order;
-    this.#last = undefined;
+    this.#known.clear();
     return wasWrong;
   }
 }

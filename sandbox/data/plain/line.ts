@@ -1,5 +1,6 @@
 import { CURRENCY, parseAmount, parsePlain } from "../cells/amounts.ts";
 import { DAY, MONTH, TIME, YEAR } from "../cells/dates.ts";
+import { narrowed } from "../names.ts";
 
 /** A line of a file that is not a table. */
 export interface Line {
@@ -24,9 +25,11 @@ const DATE = standingAlone([
 ]);
 // `March 12` is a date in `March 12 rent 950`, and a label with its amount when it is alone.
 const SHORT_DATE = standingAlone([`${DAY} ${MONTH}`, `${MONTH} (?:${YEAR}|${DAY})`]);
-const NUMBERED_NAME =
-  /\b(?:week|day|month|year|quarter|room|flat|item|invoice|order|page|chapter|no\.?) \d+(?=[\s,;])/i;
+export const NUMBERED_NAME =
+  /\b(?:week|day|month|year|quarter|room|flat|item|invoice|order|page|chapter|no\.?) \d+(?![.,]?\d)/i;
 const TIME_OF_DAY = standingAlone([TIME]);
+// The comma of `March 3, 2024` separates nothing.
+const QUOTED_OR_COMMA = new RegExp(`("[^"]*")|,(?!(?<=${MONTH} ${DAY},) ${YEAR})`, "gi");
 const LIST_MARKER = /^\s*(?:\d{1,3}[.)]|[-*•])\s+(?=\S)/;
 const LABEL_THEN_NUMBERS = /^([^:=\t]*)[:=\t]([^\p{L}]*)$/u;
 const CURRENCY_AFTER = new RegExp(String.raw`(?<=[\d)]) (${CURRENCY}|%)(?![\p{L}\d])`, "gu");
@@ -35,15 +38,15 @@ const CURRENCY_BEFORE = new RegExp(String.raw`(?<![\p{L}\d)])(${CURRENCY}) (?=[-
 const GAP = /(?:[ \t;|:="*[\]{}]|(?<!\d)[,\s]|[,\s](?!\d))+/;
 
 /** `commasSeparate` says that `10,20` is two numbers in this file. */
-export function readLine(text: string, commasSeparate: boolean): Line {
-  if (parsePlain(text)) return { label: "", numbers: [text] };
+export function readLine(written: string, commasSeparate: boolean): Line {
+  if (parsePlain(written)) return { label: "", numbers: [written] };
+  const text = narrowed(written);
   if (!/\d/.test(text)) return { label: text.trim(), numbers: [] };
-  if (/^[\d ]+$/.test(text)) return { label: "", numbers: text.trim().split(/ +/) };
+  const words = /^[\d ]+$/.test(text) ? text.trim().split(/ +/) : undefined;
+  if (words?.every((word) => parseAmount(word))) return { label: "", numbers: words };
 
   let date: string | undefined;
-  const separated = commasSeparate
-    ? text.replace(/("[^"]*")|,(?! ?\d{4}\b(?<=[a-z] \d\d?, ?\d{4}))/gi, (_, cell) => cell ?? ";")
-    : text;
+  const separated = commasSeparate ? text.replace(QUOTED_OR_COMMA, (_, cell) => cell ?? ";") : text;
   const rest = separated.replace(LIST_MARKER, "").replace(DATE, (found) => {
     date ??= found;
     return " ";

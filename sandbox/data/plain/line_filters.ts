@@ -1,7 +1,7 @@
 import { parseAmount } from "../cells/amounts.ts";
 import type { Exact } from "../cells/exact.ts";
 import type { Reader } from "../cells/readers.ts";
-import { fold, nameKey, nearest, quoted, wordsOf } from "../names.ts";
+import { fold, nameKey, nearest, quoted, valueKey, wordsOf } from "../names.ts";
 import { comparesDates, dateTest, type DateUse, isComparison, numberTest } from "../query/filters.ts";
 import type { Report } from "../query/report.ts";
 import type { Filter } from "../query_types.ts";
@@ -62,13 +62,13 @@ export function lineFilter({ test, value }: Filter, setting: Setting): LineFilte
     const accepts = numberTest(filter);
     return { passes: ({ number }) => number !== undefined && accepts(number), resolved: () => filter };
   }
-  const wanted = fold(value);
+  const wanted = test === "contains" ? fold(value) : valueKey(value);
   let spelling: string | undefined;
   return {
     passes({ text, read }: Item): boolean {
       const match = test === "contains"
         ? fold(text).includes(wanted) ? value : undefined
-        : [read.label, text].find((whole) => fold(whole) === wanted);
+        : [read.label, text].find((whole) => valueKey(whole) === wanted);
       spelling ??= match?.trim();
       return (match !== undefined) !== (test === "not");
     },

@@ -1,4 +1,5 @@
 import { SandboxError } from "../../fault.ts";
+import { isPlaceholder } from "../cells/amounts.ts";
 import { digitsOf, ZERO } from "../cells/exact.ts";
 import { NumberReader } from "../cells/readers.ts";
 import { nameKey, quoted } from "../names.ts";
@@ -76,6 +77,7 @@ export function plainScan(file: TextFile, query: Query, report: Report): Scan {
       const read = readLine(text, style.commasSeparate);
       if (line <= style.titles.length) {
         if (read.numbers.length) report.note("title", line, `left out the title ${quoted(text)}`);
+        else if (read.unread || isPlaceholder(text)) noteDoubts(read, text, line, report);
         return;
       }
       if (read.numbers.length === 0 && RULE.test(text)) ruleLine = line;

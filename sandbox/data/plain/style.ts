@@ -1,9 +1,9 @@
 import { parseAmount } from "../cells/amounts.ts";
-import { MONTH, YEAR } from "../cells/dates.ts";
+import { MONTH } from "../cells/dates.ts";
 import { quoted } from "../names.ts";
 import type { Report } from "../query/report.ts";
 import { isCsvName, type TextFile } from "../text.ts";
-import { readLine } from "./line.ts";
+import { NUMBERED_NAME, readLine } from "./line.ts";
 
 /** How a file that is not a table is written, judged by its start. */
 export interface Style {
@@ -16,6 +16,8 @@ export interface Style {
 
 const LINES_LOOKED_AT = 200;
 const CHARACTERS_LOOKED_AT = 20_000;
+// Narrower than a date's year, since `rent 1950` is no title.
+const YEAR = "20(?:0[1-9]|[1-3]\\d)";
 const HEADING = new RegExp(String.raw`^\s*#+ |:\s*$|\b(?:budget|report|expenses|export(?:ed)?)\b.*\b${YEAR}\b`, "i");
 const HAS_YEAR = new RegExp(String.raw`\b${YEAR}\b(?![.,]\d)`);
 const HAS_MONTH = new RegExp(String.raw`\b${MONTH}(?!\p{L})`, "iu");
@@ -44,8 +46,12 @@ function countTitles(sample: readonly string[]): number {
   if (!/\p{L}/u.test(text) || readLine(text, false).label === "") return first;
   const below = sample.slice(first + 1).filter(hasNumbers);
   const isSetApart = sample[first + 1]?.trim() === "" && sample[first + 3]?.trim() !== "";
-  const standsOut = (below.length > 1 && below.every((line) => readLine(line, false).label === "")) ||
-    (HAS_YEAR.test(text) && (isSetApart || (HAS_MONTH.test(text) && !below.some((line) => HAS_MONTH.test(line)))));
+  const isOverBareNumbers = below.every((line) => !/\p{L}/u.test(line));
+  const namesItsMonth = HAS_MONTH.test(text) && !below.some((line) => HAS_MONTH.test(line));
+  const standsOut = HAS_YEAR.test(text)
+    ? isOverBareNumbers || isSetApart || namesItsMonth
+    : (isOverBareNumbers || isSetApart) && NUMBERED_NAME.test(text) &&
+      readLine(`${text} 0`, false).numbers.length === 1;
   if (below.length === 0 || !(HEADING.test(text) || standsOut)) return first;
   return sample.findIndex((line, index) => index > first && hasNumbers(line));
 }
@@ -67,5 +73,8 @@ export function checkSeparators({ commasSeparate, titles, sample }: Style, repor
     const fix = "put a space after commas between numbers, or write decimals with a point";
     throw report.ambiguous(line, `${quoted(text)} could be one number or several: ${fix}`);
   }
-  if (isPairs) report.note("decimal comma", line, `the comma in ${quoted(text)} was read as a decimal mark`);
+  if (isPairs) report.note("commas", line, `the comma in ${quoted(text)} was read as a decimal mark`);
+  else if (areAllAlike(/^\d+(?:,[1-9]\d\d){2,}$/)) {
+    report.note("commas", line, `${quoted(text)} was read as one number`);
+  }
 }

@@ -1,6 +1,6 @@
 import { SandboxError } from "../../fault.ts";
 import { compare, digitsOf, type Exact, exact } from "../cells/exact.ts";
-import { fold } from "../names.ts";
+import { valueKey } from "../names.ts";
 import type { Query, QueryAnswer, QueryData, Statistic } from "../query_types.ts";
 import type { Report } from "./report.ts";
 import { Tally } from "./statistics.ts";
@@ -79,7 +79,7 @@ export class Collector {
   }
 
   #tallyOf(group: Group): Tally {
-    const key = fold(group.name);
+    const key = valueKey(group.name);
     const known = this.#groups.get(key);
     if (known) return known.tally;
     if (this.#groups.size === ROW_LIMIT) throw this.report.overLimit(ROW_LIMIT, "groups");

@@ -1,7 +1,7 @@
 import { type Candidates, SandboxError } from "../../fault.ts";
 import { listed, nearest, quoted } from "../names.ts";
 
-const MOST_OPTIONS = 12;
+export const MOST_OPTIONS = 12;
 
 /** What a query has to say about one file: its notes, and its faults. */
 export class Report {

@@ -4,10 +4,22 @@ import type { Filter } from "../query_types.ts";
 import type { Report } from "./report.ts";
 
 const WORD = "(?:grand |sub[- ]?)?totals?|totale|totaal|sum|summe|gesamt|average|mean";
+const ONLY_THE_WORD = new RegExp(String.raw`^[\s*]*(?:${WORD})[\s*:]*$`, "i");
 const TOTAL_LABEL = new RegExp(String.raw`^[\s*]*(?:(?:${WORD})(?:[ :(].*)?|.* (?:sub)?total:?)[\s*]*$`, "i");
+const LONGEST_LABEL = 80;
+const INITIALS = characterSet("tsgam* ");
+const ENDINGS = characterSet("l:* ");
 
+function characterSet(characters: string): Uint8Array {
+  const set = new Uint8Array(128);
+  for (const character of characters + characters.toUpperCase()) set[character.charCodeAt(0)] = 1;
+  return set;
+}
+
+/** Asked of every text cell, so the first and last letters turn most away before the pattern is tried. */
 export function isTotalLabel(label: string): boolean {
-  return TOTAL_LABEL.test(label);
+  const mayBe = INITIALS[label.charCodeAt(0) & 127] + ENDINGS[label.charCodeAt(label.length - 1) & 127] > 0;
+  return mayBe && label.length <= LONGEST_LABEL && TOTAL_LABEL.test(label);
 }
 
 export interface Candidate {
@@ -51,7 +63,11 @@ export class Totals {
     }
     const addsUp = value !== undefined &&
       (compare(value, this.#sum) === 0 || compare(plus(value, this.#sumAtLastTotal), this.#sum) === 0);
-    if (label === undefined ? addsUp && this.#rows > 1 : addsUp || isBare) {
+    // "Total Energies" is a name unless its amount says otherwise.
+    const isTotal = label === undefined
+      ? addsUp && this.#rows > 1
+      : addsUp || (isBare && (!value || ONLY_THE_WORD.test(label)));
+    if (isTotal) {
       const doubt = value && !addsUp ? `; the rows above it add up to ${digitsOf(this.#sum)}` : "";
       const what = label === undefined ? "a total of the rows above it" : `${quoted(label)}, which sums up other rows`;
       this.report.note("total", line, `left out ${what}${doubt}`);

@@ -26,19 +26,54 @@ export function parseBlock(block: string, delimiter: string, firstLine: number, 
     const gap = delimiter === SPACES ? /\s+/ : /\s{2,}|\t/;
     return { rest: "", nextLine: eachLine(block, firstLine, (text, line) => visit(text.trim().split(gap), line)) };
   }
+  const { rest, nextLine } = splitSimpleRows(block, delimiter, firstLine, visit);
+  return rest ? parseQuotedRows(rest, delimiter, nextLine, visit) : { rest, nextLine };
+}
+
+function parseQuotedRows(block: string, delimiter: string, firstLine: number, visit: RowVisitor): Parsed {
   // People who put a space after each delimiter put one before a quote too.
   const spaced = `${delimiter} "`;
   const text = block.includes(spaced) ? closeUpQuotes(block, delimiter) : block;
   const { data, errors, meta }: Papa.ParseResult<string[]> = new Papa.Parser({ delimiter, newline: "\n" })
     .parse(text, 0, true);
   const badRow = errors.find((error) => error.code === "InvalidQuotes")?.row;
-  const spansLines = text.includes('"') && countLines(text) !== data.length;
+  const spansLines = countLines(text) !== data.length;
   let line = firstLine;
   for (let index = 0; index < data.length && index !== badRow; index++) {
     visit(data[index], line);
     line += spansLines ? 1 + countLines(data[index].join("")) : 1;
   }
   return { rest: text.slice(meta.cursor), nextLine: line, badQuote: badRow === undefined ? undefined : line };
+}
+
+/**
+ * Cutting cells into one array takes a third of the parser's time. It stops at the first row where a quote does more
+ * than enclose a cell on one line, and leaves the rest to the parser.
+ */
+function splitSimpleRows(block: string, delimiter: string, firstLine: number, visit: RowVisitor): Parsed {
+  const row: string[] = [];
+  let line = firstLine;
+  let cut = block.indexOf(delimiter);
+  let quote = block.indexOf('"');
+  for (let start = 0, end; (end = block.indexOf("\n", start)) >= 0; start = end + 1) {
+    let width = 0;
+    for (let at = start, stop; at <= end; at = stop + 1) {
+      if (cut >= 0 && cut < at) cut = block.indexOf(delimiter, at);
+      stop = cut >= 0 && cut < end ? cut : end;
+      if (quote < 0 || quote > stop) {
+        row[width++] = block.slice(at, stop);
+        continue;
+      }
+      stop = block.indexOf('"', quote + 1) + 1;
+      const isEnclosed = quote === at && stop > 0 && (stop === end || (stop < end && block[stop] === delimiter));
+      if (!isEnclosed) return { rest: block.slice(start), nextLine: line };
+      row[width++] = block.slice(at + 1, stop - 1);
+      quote = block.indexOf('"', stop);
+    }
+    if (row.length !== width) row.length = width;
+    visit(row, line++);
+  }
+  return { rest: "", nextLine: line };
 }
 
 function closeUpQuotes(block: string, delimiter: string): string {

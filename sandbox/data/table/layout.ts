@@ -1,4 +1,4 @@
-import { parseAmount } from "../cells/amounts.ts";
+import { isPlaceholder, parseAmount } from "../cells/amounts.ts";
 import { parseDate } from "../cells/dates.ts";
 import type { Row } from "../query/collector.ts";
 import { isCsvName, type TextFile } from "../text.ts";
@@ -28,11 +28,12 @@ interface Guess {
 // Commas come late, since they also stand in numbers and in prose.
 const DELIMITERS = ["\t", ";", "|", ","];
 const LINES_LOOKED_AT = 100;
+const CHARACTERS_LOOKED_AT = 500_000;
 const LONGEST_NAME = 200;
 
 /** Finds the delimiter and the header, below any title. Undefined if the file is not a table. */
 export function findLayout({ path, head }: TextFile): Layout | undefined {
-  const lines = head.split("\n", LINES_LOOKED_AT);
+  const lines = head.slice(0, CHARACTERS_LOOKED_AT).split("\n", LINES_LOOKED_AT);
   const text = `${lines.join("\n")}\n`;
   if (!/\p{L}/u.test(text)) return undefined;
   const isCsv = isCsvName(path);
@@ -49,9 +50,9 @@ export function isBlank(cell: string | undefined): boolean {
   return cell === undefined || cell.trim() === "";
 }
 
-/** A line of dashes under a header or above a total. */
+/** A line of dashes under a header or above a total, or a Markdown fence. */
 export function isRule(cells: Row): boolean {
-  return /^[\s:+]*[-=_]{2}[-=_\s:+]*$/.test(cells.join(" "));
+  return /^[\s:+]*[-=_]{2}[-=_\s:+]*$|^```\w*\s*$/.test(cells.join(" "));
 }
 
 function filledLines(text: string, delimiter: string): Line[] {
@@ -73,7 +74,9 @@ function guess(text: string, delimiter: string, isCsv: boolean): Guess | undefin
   const lines = filledLines(text, delimiter);
   const wide = lines.filter(({ filled }) => filled > 1);
   const usuallyFilled = commonest(wide.map(({ filled }) => filled));
+  const start = afterPreamble(wide, usuallyFilled);
   for (const [index, header] of wide.entries()) {
+    if (index < start) continue;
     const before = wide[index - 1];
     // Data right above a line shows that the line is data too.
     if (before?.number === header.number - 1 && before.filled >= header.filled && hasFigure(before.cells)) return;
@@ -100,17 +103,33 @@ function guess(text: string, delimiter: string, isCsv: boolean): Guess | undefin
   return undefined;
 }
 
+/** Lines such as `Account,Savings` can stand above a header, with a blank line between. */
+function afterPreamble(lines: readonly Line[], usuallyFilled: number): number {
+  const firstAmount = lines.findIndex(({ cells }) => cells.some((cell) => parseAmount(cell)));
+  return lines.slice(0, Math.max(0, firstAmount)).findLastIndex(({ cells, number, filled }, index) =>
+    index > 0 && lines[index - 1].number < number - 1 && filled >= usuallyFilled && isHeader(cells) &&
+    !hasFigure(cells) && !cells.some(isPlaceholder)
+  );
+}
+
 /** A CSV file of one column: its header is the last line of words above the numbers, or the first of a list of words. */
 function oneColumn(text: string): Guess | undefined {
   const delimiter = "\t";
   const lines = filledLines(text, delimiter);
-  const first = lines.findIndex(({ cells }) => hasFigure(cells));
+  const isCell = ({ cells }: Line, index: number): boolean =>
+    hasFigure(cells) || (lines[index - 1]?.number === lines[index].number - 1 && isSpoiltNumber(cells[0]));
+  const first = lines.findIndex(isCell);
   const header = lines[first < 0 ? 0 : first - 1];
   if (!header || lines.some(({ filled }) => filled > 1)) return undefined;
   const rows = lines.slice(Math.max(first, 1));
   const figures = rows.filter(({ cells }) => hasFigure(cells)).length;
-  const fits = first < 0 ? !/\d/.test(text) : figures > rows.length / 2;
+  const fits = first < 0 ? !/\d/.test(text) : figures >= rows.length / 2;
   return fits ? { delimiter, header, fit: 1 } : undefined;
+}
+
+/** `n/a`, `#DIV/0!` or `about 12` under a header must not be taken for the header. */
+function isSpoiltNumber(cell: string): boolean {
+  return isPlaceholder(cell) || /^[$€£%]$|^#[A-Z]|^-?inf(?:inity)?$|(?:^|[\s~<>])(?!20\d\d\b)-?\d/.test(cell.trim());
 }
 
 /** Columns set apart by spaces. Two words over `rent 950` are as likely a title, so that takes three columns. */
@@ -145,7 +164,7 @@ function endsInFigure(cell: string): boolean {
 }
 
 function hasFigure(cells: Row): boolean {
-  return cells.some((cell) => /\d/.test(cell) && (parseAmount(cell) ?? parseDate(cell)) !== undefined);
+  return cells.some((cell) => /\p{Nd}/u.test(cell) && (parseAmount(cell) ?? parseDate(cell)) !== undefined);
 }
 
 function isSpaced({ cells }: Line): boolean {

@@ -2,7 +2,7 @@ import { isPlaceholder, parseAmount } from "../cells/amounts.ts";
 import { parseDate } from "../cells/dates.ts";
 import type { Exact } from "../cells/exact.ts";
 import { NumberReader, type Reader } from "../cells/readers.ts";
-import { fold, quoted } from "../names.ts";
+import { fold, quoted, valueKey } from "../names.ts";
 import type { Row } from "../query/collector.ts";
 import { comparesDates, dateTest, type DateUse, isComparison, numberTest } from "../query/filters.ts";
 import type { Report } from "../query/report.ts";
@@ -95,7 +95,7 @@ function textFilter(filter: Filter, named: Column | undefined, setting: Setting)
   const { table, report } = setting;
   const { test, value } = filter;
   const columns = named ? [named] : table.columns;
-  const wanted = fold(value);
+  const wanted = test === "contains" ? fold(value) : valueKey(value);
   const reader = test !== "contains" && parseAmount(value) ? numberReader(setting) : undefined;
   const isEqual: ((number: Exact) => boolean) | undefined = reader && numberTest({ test: "equals", value });
   const spellings = new Map<Column, string>();
@@ -103,7 +103,7 @@ function textFilter(filter: Filter, named: Column | undefined, setting: Setting)
   function matches(cell: string, column: Column, line: number): boolean {
     if (test === "contains") return fold(cell).includes(wanted);
     const number = column.holds === "number" ? reader?.read(cell, line) : undefined;
-    return number ? isEqual!(number) : fold(cell) === wanted;
+    return number ? isEqual!(number) : valueKey(cell) === wanted;
   }
 
   return {

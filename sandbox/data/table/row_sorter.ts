@@ -1,4 +1,4 @@
-import { isPlaceholder, parseAmount } from "../cells/amounts.ts";
+import { parseAmount } from "../cells/amounts.ts";
 import { parseDate } from "../cells/dates.ts";
 import type { Exact } from "../cells/exact.ts";
 import { fold, quoted } from "../names.ts";
@@ -23,8 +23,9 @@ export class RowSorter {
 
   /** `figure` is the row's number in the column that is watched for totals. */
   isData(row: Row, figure: Exact | undefined, line: number): boolean {
-    const isFull = figure !== undefined && row.length === this.table.header.length;
-    if (!isFull && this.#isAside(row, line)) return false;
+    const { header } = this.table;
+    const isOrdinary = figure !== undefined && row.length === header.length && row[0] !== header[0];
+    if (!isOrdinary && this.#isAside(row, line)) return false;
     this.#isFirst = false;
     let label: string | undefined;
     let others = 0;
@@ -77,8 +78,7 @@ export class RowSorter {
     if (row.length !== this.table.header.length) return hasFigures || filled.length === 1;
     if (filled.length === 1 && !isBlank(row[0])) return columns[0].holds !== "text" || /^#|: /.test(row[0]);
     // Units under the header.
-    return this.#isFirst && columns.some(({ holds, index }) => {
-      return holds === "number" && !isBlank(row[index]) && !isPlaceholder(row[index]);
-    }) && (isBlank(row[0]) || filled.every((cell) => /^\s*[([]/.test(cell)) || columns[0].holds !== "text");
+    if (!this.#isFirst || !hasFigures) return false;
+    return columns[0].holds !== "text" || isBlank(row[0]) || filled.every((cell) => /^\s*[([]/.test(cell));
   }
 }

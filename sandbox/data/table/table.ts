@@ -2,7 +2,7 @@ import { type DecimalMark, isPlaceholder, parseAmount } from "../cells/amounts.t
 import { parseDate } from "../cells/dates.ts";
 import { fold, listed, nameKey, quoted, wordsOf } from "../names.ts";
 import type { Row } from "../query/collector.ts";
-import type { Report } from "../query/report.ts";
+import { MOST_OPTIONS, type Report } from "../query/report.ts";
 import type { TextFile } from "../text.ts";
 import { eachRow, parseBlock, type RowVisitor } from "./csv.ts";
 import { isBlank, isRule, type Layout } from "./layout.ts";
@@ -125,8 +125,9 @@ export function dateColumn(table: Table, needsMonth: boolean, report: Report): C
 
 export function onlyOne(columns: readonly Column[], what: string, report: Report, given?: string): Column {
   if (columns.length === 1) return columns[0];
-  const options = columns.map(({ name }) => name);
+  const options = columns.slice(0, MOST_OPTIONS).map(({ name }) => name);
+  const names = listed(columns.length > MOST_OPTIONS ? [...options, "more"] : options);
   const fix = new Set(options).size === 1 ? "rename one" : "name one";
   const candidates = { of: "column", options, ...given !== undefined && { given } } as const;
-  throw report.ambiguous(undefined, `the columns ${listed(options)} ${what}: ${fix}`, candidates);
+  throw report.ambiguous(undefined, `the columns ${names} ${what}: ${fix}`, candidates);
 }
