@@ -87,7 +87,7 @@ export class App {
 
   /** A task typed while another folder is opening is meant for that one. */
   submit(task: string): void {
-    const start = (): void => this.workspace.submit(task);
+    const start = (): void => void this.workspace.submit(task);
     if (this.#switching) this.#switching.then(start, () => this.taskBox.type(task));
     else start();
   }

@@ -6,7 +6,7 @@ import { Pager } from "./panes/pager.ts";
 import type { Drawing, Pane, Size } from "./panes/pane.ts";
 import { welcome } from "./panes/welcome.ts";
 import type { Shell } from "./shell.ts";
-import { ACCENT, clipMiddle, fit, indented, type Line, span, widthOf, wrap } from "./text/line.ts";
+import { ACCENT, clipMiddle, fit, hanging, type Line, span, widthOf, wrap } from "./text/line.ts";
 
 /** A drawing, with the size of its border. */
 export interface Placed extends Size {
@@ -59,7 +59,7 @@ export function appFrame(app: App, { width, height }: Size): Frame {
   const above = offer ? [snug({ width, height: 0, drawing: offer })] : [];
   rows -= above[0]?.height ?? 0;
 
-  const sideWidth = width < SIDEBAR_FROM ? 0 : width < PEEK_FROM ? Math.floor(width * 0.23) : Math.floor(width * 0.32);
+  const sideWidth = sidebarWidth(app.workspace.folder.paths, width);
   const isFocused = focus === undefined || focus === "tree" || (focus === "folder" && sideWidth === 0);
   const main = place(mainOf(app, sideWidth > 0), { width: width - sideWidth, height: rows }, isFocused);
   const side = sideWidth > 0 ? sidebar(app, { width: sideWidth, height: rows }, width >= PEEK_FROM) : [];
@@ -78,6 +78,13 @@ function mainOf({ shell, focus, workspace: { tree, treePane, folder } }: App, ha
   const inFolder = focus === "folder" ? (hasSidebar ? folder.preview : folder) : undefined;
   const pane = shell.top ?? inFolder ?? (tree.roots.length > 0 ? treePane : undefined);
   return pane ? (size, focused) => pane.draw(size, focused) : welcome;
+}
+
+function sidebarWidth(paths: readonly string[], width: number): number {
+  if (width < SIDEBAR_FROM) return 0;
+  if (width >= PEEK_FROM) return Math.floor(width * 0.32);
+  const names = Math.max(10, ...paths.slice(0, 100).map(({ length }) => length));
+  return Math.min(names + 2 + BORDER.width, Math.floor(width * 0.28));
 }
 
 /** The folder, and on a wide screen a look into the selected node or file below it. */
@@ -105,8 +112,7 @@ function header(title: string, right: Line, width: number): Line {
 function footerLines(shell: Shell, pane: Pane, everywhere: readonly Binding[], { width, height }: Size): Line[] {
   const notices = shell.notices.flatMap(({ text, kind }) => {
     const mark = kind === "warning" ? span(" ! ", "red", "bold") : span(" • ", ACCENT);
-    return [...indented(wrap(text, width - 4).take(NOTICE_ROWS), span("   "))]
-      .map((line, row) => row === 0 ? [mark, ...line.slice(1)] : line);
+    return [...hanging(mark, wrap(text, width - 4).take(NOTICE_ROWS))];
   });
   const most = Math.min(2 * NOTICE_ROWS, height - SMALLEST.height + 1);
   return [...notices.slice(-most), hints([...pane.bindings(), ...everywhere], width)];

@@ -21,6 +21,11 @@ export class Shell {
   #listeners = new Set<() => void>();
   #version = 0;
 
+  constructor() {
+    // It may fail before the screen is there to wait for it.
+    this.closed.promise.catch(() => {});
+  }
+
   readonly version = (): number => this.#version;
 
   readonly subscribe = (listener: () => void): () => void => {

@@ -85,9 +85,10 @@ export class Workspace {
     this.shell.changed();
   }
 
-  submit(text: string, role = this.role): void {
+  /** Settles when no task is left waiting. Never rejects. */
+  submit(text: string, role = this.role): Promise<void> {
     this.queue.push({ text, role });
-    this.#working ??= this.#work().finally(() => {
+    return this.#working ??= this.#work().finally(() => {
       this.#working = undefined;
       this.shell.changed();
     });
@@ -140,7 +141,9 @@ export class Workspace {
   }
 
   #runBindings(run: RunNode): Binding[] {
-    if (run.endedAt === undefined) return [bind("x", () => this.#task?.cancel(run.id), "x", `cancel ${run.role}`)];
+    if (run.endedAt === undefined && this.isBusy) {
+      return [bind("x", () => this.#task?.cancel(run.id), "x", `cancel ${run.role}`)];
+    }
     return run.changedWithin.size > 0 && !this.isUndone(run) ? [bind("u", () => this.undo(run), "u", "undo")] : [];
   }
 

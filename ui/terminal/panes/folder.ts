@@ -5,7 +5,7 @@ import type { ChangedFile, Sandbox } from "../../../sandbox/mod.ts";
 import { bind, type Binding, clamp, movement } from "../keys.ts";
 import type { Shell } from "../shell.ts";
 import { scrolledTo } from "../text/format.ts";
-import { clipMiddle, highlighted, indented, type Line, span, type Style, wrap } from "../text/line.ts";
+import { clipMiddle, hanging, highlighted, type Line, span, type Style, wrap } from "../text/line.ts";
 import { position } from "./menu.ts";
 import { type Document, Pager } from "./pager.ts";
 import type { Drawing, Pane, Size } from "./pane.ts";
@@ -162,9 +162,7 @@ function* numbered(text: string, note: string, width: number): Generator<Line> {
   const lines = text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
   const digits = String(lines.length).length;
   for (const [index, line] of lines.entries()) {
-    const [first, ...rest] = wrap(`${line}\n`, width - digits - 2);
-    yield [span(`${String(index + 1).padStart(digits)}  `, "dim"), ...first];
-    yield* indented(rest, span(" ".repeat(digits + 2)));
+    yield* hanging(span(`${String(index + 1).padStart(digits)}  `, "dim"), wrap(`${line}\n`, width - digits - 2));
   }
   yield* wrap(note, width, "dim");
 }

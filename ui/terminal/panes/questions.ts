@@ -1,6 +1,7 @@
 import { structuredPatch } from "diff";
 import { counted } from "../../../runtime/report/phrases.ts";
 import type { Confirmation, Excerpt } from "../../../sandbox/mod.ts";
+import { inNaturalOrder } from "../../../sandbox/paths.ts";
 import { bind } from "../keys.ts";
 import { ACCENT, indented, type Line, span, type Style, wrap } from "../text/line.ts";
 import { choiceLines } from "./menu.ts";
@@ -71,7 +72,9 @@ function deletion(paths: readonly string[]): Document {
   return {
     title: `Delete ${counted(paths.length, "file")}?`,
     *lines(width): Generator<Line> {
-      for (const path of paths) yield* indented(wrap(span(path).text, width - 2, "red"), span("- ", "red"));
+      for (const path of inNaturalOrder(paths)) {
+        yield* indented(wrap(span(path).text, width - 2, "red"), span("- ", "red"));
+      }
     },
   };
 }

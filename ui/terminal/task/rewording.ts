@@ -19,7 +19,9 @@ export function quoted(name: string): string {
 
 /** The word at fault is replaced where the task has it. Otherwise the choice is added in plain words. */
 export function rewordings(task: string, { of, given, options }: Candidates): Rewording[] {
-  const choices = [...new Set(options)].map((option) => ({
+  // A file that the task already names is seldom the one that was meant.
+  const isNamed = (option: string): number => Number(of === "file" && task.includes(option));
+  const choices = [...new Set(options)].sort((a, b) => isNamed(a) - isNamed(b)).map((option) => ({
     label: of === "overwrite" ? `Save as ${option}` : `Use ${of === "column" ? `the ${option} column` : option}`,
     task: replaced(task, given, option) ?? added(task, ADDITIONS[of](quoted(option))),
   }));

@@ -81,13 +81,27 @@ export function* wrap(text: string, width: number, ...styles: Style[]): Generato
   const columns = Math.max(2, width);
   for (const [piece] of text.replaceAll("\r\n", "\n").matchAll(/[^\n]{1,2000}\n?|\n/gu)) {
     const line = safeText(piece).replace("\n", "").replaceAll("\t", TAB);
-    const rows = stringWidth(line) <= columns ? [line] : wrapAnsi(line, columns, { hard: true }).split("\n");
-    for (const row of rows) yield [span(row, ...styles)];
+    for (const row of stringWidth(line) <= columns ? [line] : broken(line, columns)) yield [span(row, ...styles)];
   }
+}
+
+/** Every row keeps the line's indent. */
+function broken(line: string, width: number): string[] {
+  const indent = /^ */.exec(line)![0].slice(0, Math.floor(width / 3));
+  return wrapAnsi(line, width - indent.length, { hard: true }).split("\n").map((row) => indent + row);
 }
 
 export function* indented(lines: Iterable<Line>, margin: Span = span("  ")): Generator<Line> {
   for (const line of lines) yield [margin, ...line];
+}
+
+/** The lines with `mark` before the first, and the others lined up under it. */
+export function* hanging(mark: Span, lines: Iterable<Line>): Generator<Line> {
+  let margin = mark;
+  for (const line of lines) {
+    yield [margin, ...line];
+    margin = span(" ".repeat(widthOf([mark])));
+  }
 }
 
 /** The line as the terminal takes it. */

@@ -53,7 +53,7 @@ export function argumentsText(call: CallNode): string {
   return Object.entries(call.args).flatMap(([name, argument]) => {
     const text = argumentText(argument, call);
     if (name === "expression" || name === "task") return withInputs(text, call, name === "expression");
-    if (name === "inputs" || (name === "role" && call.tool === "ask")) return [];
+    if (name === "inputs" || argument === false || (name === "role" && call.tool === "ask")) return [];
     return BARE_ARGUMENTS.has(name) ? text : argument === true ? name : `${name}: ${text}`;
   }).join(" ");
 }

@@ -1,7 +1,7 @@
 import type { Fault } from "../../../runtime/faults.ts";
 import { tokenTotals } from "../../../runtime/report/mod.ts";
 import { counted } from "../../../runtime/report/phrases.ts";
-import type { CallNode, RunNode } from "../../../runtime/tree.ts";
+import { type CallNode, type RunNode, runsWithin } from "../../../runtime/tree.ts";
 import { FRAME_MS } from "../shell.ts";
 import { compact, duration, progressBar } from "../text/format.ts";
 import { ACCENT, clip, clipMiddle, fit, type Line, type Span, span, type Style, widthOf } from "../text/line.ts";
@@ -42,20 +42,24 @@ export function elapsed({ startedAt, endedAt }: RunNode | CallNode, now: number)
 
 export function measures(node: RunNode | CallNode, now: number): Line {
   const tokens = "tokens" in node && node.tokens > 0 ? `${compact(node.tokens)} tok` : "";
-  return [span(elapsed(node, now).padStart(7) + tokens.padStart(MEASURES_WIDTH - 7), "dim")];
+  return [span(` ${elapsed(node, now)} ${tokens.padStart(7)}`, "dim")];
 }
 
 /** The outcome keeps at least half of the room; the subject gives way in its middle. */
 function arranged(head: Line, subject: Span, outcome: Line, right: Line, width: number): Line {
   const measured = width < MEASURED_WIDTH ? [] : right;
   const room = width - widthOf(head) - widthOf(measured);
-  const end = clip(outcome, Math.max(room - widthOf([subject]), Math.floor(room / 2)));
+  // A fault's type is spelled out in the row below, so here it is shown only if there is room.
+  const isSpare = outcome.at(-1)?.styles.includes("red") && widthOf([subject, ...outcome]) > room;
+  const end = isSpare ? [] : clip(outcome, Math.max(room - widthOf([subject]), Math.floor(room / 2)));
   return fit([...head, clipMiddle(subject, room - widthOf(end)), ...end], width, measured);
 }
 
-function outcome({ result, error }: RunNode | CallNode, sign: string): Line {
+/** An ask hands back a value or a fault. A tool's fault gets a row of its own. */
+function outcome({ result, error }: RunNode | CallNode, sign: "→" | "="): Line {
   if (error?.error_type === "CancelledError") return [span(" cancelled", "yellow")];
-  return result && !error ? [span(` ${sign} `, "dim"), span(brief(result.value), "bold")] : [];
+  if (error) return sign === "=" ? [] : [span(" → ", "dim"), span(error.error_type, "red")];
+  return result ? [span(` ${sign} `, "dim"), span(brief(result.value), "bold")] : [];
 }
 
 /** A subagent. `isAsk` if the row also stands for the ask that made it. */
@@ -91,6 +95,11 @@ export function reroutedLine(from: string, to: string): Line {
   return [span(from === to ? `↪ ${to} tries again` : `↪ re-routed from ${from} to ${to}`, "magenta")];
 }
 
+export function foldedLine(run: RunNode): Line {
+  const subagents = runsWithin(run).drop(1).reduce((count) => count + 1, 0);
+  return [span(counted(run.calls.length, "call") + (subagents ? `, ${counted(subagents, "subagent")}` : ""), "dim")];
+}
+
 export function progressLine(runs: readonly RunNode[], width: number): Line {
   const replaced = new Set(runs.map(({ replaces }) => replaces));
   const counts = { failed: 0, cancelled: 0, running: 0, waiting: 0, done: 0 };
@@ -99,7 +108,7 @@ export function progressLine(runs: readonly RunNode[], width: number): Line {
   const total = ended + counts.running + counts.waiting;
   const notes = (["failed", "cancelled", "running"] as const).filter((status) => counts[status] > 0)
     .map((status) => span(` · ${counts[status]} ${status}`, STATES[status][1]));
-  const bar = progressBar(ended / total, Math.max(4, Math.min(30, width - 44)), counts.failed > 0 ? "red" : "green");
+  const bar = progressBar(ended / total, Math.max(4, Math.min(30, width - 44)), "green");
   return [...bar, span(` ${counts.done} of ${total} done`), ...notes];
 }
 

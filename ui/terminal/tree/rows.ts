@@ -1,6 +1,6 @@
 import type { Fault } from "../../../runtime/faults.ts";
 import type { CallNode, RunNode, RunTree } from "../../../runtime/tree.ts";
-import { fit, type Line, span, widthOf, wrap } from "../text/line.ts";
+import { fit, hanging, type Line, span, widthOf, wrap } from "../text/line.ts";
 import * as text from "./row_text.ts";
 
 export type Node = RunNode | CallNode;
@@ -20,6 +20,7 @@ export interface Row {
 /** An ask with more subagents than this starts as a progress line, with its first failures. */
 const LARGE_FAN_OUT = 8;
 const FAILURES_SHOWN = 5;
+const STRAGGLERS_SHOWN = 3;
 const TASK_LINES = 4;
 const ANSWER_LINES = 200;
 const STREAMED_LINES = 4;
@@ -107,8 +108,9 @@ export function treeRows(tree: RunTree, folds: ReadonlyMap<string, boolean>, wid
       ]);
     }
     const failed = call.runs.filter(({ status }) => status === "failed");
+    const unfinished = call.runs.filter(({ endedAt }) => endedAt === undefined);
     const shown = folded
-      ? failed.slice(0, FAILURES_SHOWN)
+      ? [...failed.slice(0, FAILURES_SHOWN), ...unfinished.length <= STRAGGLERS_SHOWN ? unfinished : []]
       : [...failed, ...call.runs.filter(({ status }) => status !== "failed")];
     const progress = note(call, "progress", (width) => text.progressLine(call.runs, width));
     return [progress, ...shown.map((run) => subagent(run, false, folded))];
@@ -166,7 +168,14 @@ export function treeRows(tree: RunTree, folds: ReadonlyMap<string, boolean>, wid
     const waiting = run.status === "waiting"
       ? [note(run, "waiting", () => [span("waiting for the model", "dim")])]
       : [];
-    branches([...folded ? [] : calls(run), ...waiting, ...streamed(run, STREAMED_LINES), ...ending(run)], "");
+    const summary: Branch = (guide) =>
+      rows.push({ key: `${run.id} folded`, guide, node: run, folded, text: () => text.foldedLine(run) });
+    branches([
+      ...folded && run.calls.length > 0 ? [summary] : calls(run),
+      ...waiting,
+      ...streamed(run, STREAMED_LINES),
+      ...ending(run),
+    ], "");
   }
 
   for (const run of tree.roots) task(run);
@@ -187,10 +196,20 @@ function upTo(most: number, lines: Generator<Line>): Line[] {
   return taken.length > most ? [...taken.slice(0, most), [span("… open the task to read on", "dim")]] : taken;
 }
 
+/** A failed run's report is a headline, then a list of what was tried. */
+function* answerLines({ answer, status }: RunNode, width: number): Generator<Line> {
+  if (status === "done") return yield* wrap(answer, width);
+  const [headline, ...others] = answer.split("\n");
+  yield* wrap(headline, width, "bold", status === "failed" ? "red" : "yellow");
+  for (const line of others) {
+    yield* line.startsWith("- ") ? hanging(span("- ", "dim"), wrap(line.slice(2), width - 2)) : wrap(line, width);
+  }
+}
+
 const taskLines = remembered((run, width) => upTo(TASK_LINES, wrap(`${run.task}\n`, Math.max(10, width), "bold")));
 
 const endingLines = remembered((run, width) => [
-  ...upTo(ANSWER_LINES, wrap(run.answer, width, ...run.status === "failed" ? ["red" as const] : []))
+  ...upTo(ANSWER_LINES, answerLines(run, width))
     .map((line) => text.withFigures(line, run)),
   ...run.warnings.flatMap((warning) => upTo(TASK_LINES, wrap(`! ${warning}`, width, "yellow"))),
   [span(text.totalsText(run), "dim")],

@@ -40,5 +40,8 @@ function* trace(tree: RunTree, id: string, depth: number, seen: Set<string>): Ge
       yield { file, label: [span(guide(depth + 1), "dim"), span(file, "underline")] };
     }
   }
-  for (const source of reference?.sources ?? []) yield* trace(tree, source, depth + Number(isShown), seen);
+  const handedBack = call?.runs.flatMap(({ result }) => result?.id ?? []) ?? [];
+  for (const source of [...handedBack, ...reference?.sources ?? []]) {
+    yield* trace(tree, source, depth + Number(isShown), seen);
+  }
 }

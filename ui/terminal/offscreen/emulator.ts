@@ -1,7 +1,7 @@
 import { PassThrough, Writable } from "node:stream";
 import xterm from "@xterm/headless";
-import type { ScreenProps } from "./components/screen.tsx";
-import { loadInk } from "./mod.ts";
+import type { ScreenProps } from "../components/screen.tsx";
+import { loadInk } from "../mod.ts";
 
 export const KEYS = {
   enter: "\r",
@@ -19,7 +19,7 @@ export const KEYS = {
   ctrlR: "\x12",
 } as const;
 
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = 30_000;
 
 /** A real terminal emulator with no window, for the tests, the benchmark and the recording. */
 export class Emulator {
@@ -40,9 +40,7 @@ export class Emulator {
   constructor(columns = 80, rows = 24) {
     this.terminal = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, convertEol: true });
     const write = (chunk: string, _encoding: string, done: () => void): void => {
-      this.written += chunk;
-      this.onWrite?.();
-      this.terminal.write(chunk);
+      this.receive(chunk);
       done();
     };
     this.#stdout = Object.assign(new Writable({ write, decodeStrings: false }), { isTTY: true, columns, rows });
@@ -65,6 +63,12 @@ export class Emulator {
   async show(screen: ScreenProps, { colour = true } = {}): Promise<void> {
     const { mount } = await loadInk();
     await mount(screen, { stdin: this.#stdin, stdout: this.#stdout, colour }).finally(() => this.#drained());
+  }
+
+  receive(output: string): void {
+    this.written += output;
+    this.onWrite?.();
+    this.terminal.write(output);
   }
 
   send(bytes: string): void {
