@@ -10,7 +10,7 @@ import { type ModelSettings, SessionModels } from "./models/choose.ts";
 import type { Model } from "./models/model.ts";
 import type { Budget, Role } from "./roles/role.ts";
 import { createSessionLog, readSession } from "./saved_sessions.ts";
-import type { Task } from "./session.ts";
+import type { Session, Task } from "./session.ts";
 import type { Tool } from "./tools/tool.ts";
 import type { RunTree } from "./tree.ts";
 
@@ -58,6 +58,8 @@ export interface Bough extends AsyncDisposable {
   readonly sandbox: OpenSandbox;
   /** Throws a `UsageError` for an empty task, or an unknown or malformed role. Its model may still be loading. */
   start(task: string, options?: { readonly role?: string }): Task;
+  /** A session of its own, on the same models and tools, confined to a sub-folder. It is not saved or undoable. */
+  sessionIn(subfolder: string): Session;
   /** Waits until the role's model and tools have loaded. Throws a `UsageError` if the role cannot be built. */
   ready(role?: string): Promise<void>;
   /** The model of the roles that name none, once it has loaded. */
@@ -122,13 +124,16 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
   const log = options.save
     ? parts.adopt(createSessionLog({ home, dir, earlier, onWarning }), (log) => log.close())
     : null;
-  const session = createSession({
-    sandbox,
+  const kit = {
     roles,
-    earlier,
     limits: limitsOf(options),
     tools: reporting(extensions.tools),
     model: reporting((role) => models.of(role)),
+  };
+  const session = createSession({
+    ...kit,
+    sandbox,
+    earlier,
     onEvent(event): void {
       log?.add(event);
       options.onEvent?.(event);
@@ -158,6 +163,7 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
       task.result.then(() => running.delete(task));
       return task;
     },
+    sessionIn: (subfolder) => createSession({ ...kit, sandbox: sandbox.within(subfolder) }),
     async ready(name = topRole): Promise<void> {
       const role = roles.get(name);
       if (!role) throw new UsageError(unknownRole(name, roles));

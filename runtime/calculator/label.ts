@@ -27,6 +27,13 @@ const FUNCTION_NAMES: Readonly<Record<Exclude<FunctionName, "round">, string>> =
   abs: "absolute value",
   sqrt: "square root",
 };
+const PRECISIONS: Readonly<Record<string, string>> = {
+  "1": "1 place",
+  "0": "a whole number",
+  "-1": "the nearest ten",
+  "-2": "the nearest hundred",
+  "-3": "the nearest thousand",
+};
 const COMPOUND = / (?:[-+*/^×÷−x]|plus|minus|times|divided by|mod|where) |, rounded|\d[-+*/^×÷]\d/;
 
 /** A noun phrase for the result, with each input called what its own tool called it. */
@@ -83,7 +90,7 @@ function term(expression: Expression, known: Known): string {
 function callPhrase(name: FunctionName, args: readonly Expression[], known: Known): string {
   if (name === "round") {
     const places = args[1] ? phrase(args[1], known) : "0";
-    const precision = places === "0" ? "a whole number" : `${places} ${places === "1" ? "place" : "places"}`;
+    const precision = PRECISIONS[places] ?? `${places} places`;
     return `${phrase(args[0], known)}, rounded to ${precision}`;
   }
   const phrases = args.map((arg) => phrase(arg, known));
@@ -124,6 +131,9 @@ function callPhrase(name: FunctionName, args: readonly Expression[], known: Know
 function acrossFiles(name: Exclude<FunctionName, "round">, measure: string, files: string): string {
   const short = measure.replace(/ of the numbers$/, "");
   if (name === "count") return `the number of results for ${files}`;
+  if ((name === "min" || name === "max") && short.startsWith(FUNCTION_NAMES[name])) {
+    return `the ${short} across ${files}`;
+  }
   if (name !== "sum") return `the ${FUNCTION_NAMES[name]} ${short} across ${files}`;
   if (short === "sum") return `the total of ${files}`;
   if (short.startsWith("sum of ")) return `the total of ${short.slice("sum of ".length)} in ${files}`;

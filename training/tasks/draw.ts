@@ -22,13 +22,14 @@ const RESULTS = {
   grep: 1,
   factor: 0.4,
 };
-const ACTIONS = { note: 8, copy: 4, move: 2.2, delete: 1.8, edit: 1.4 };
+const ACTIONS = { note: 9, copy: 4, move: 2.2, delete: 1.8, edit: 2 };
 /** How often each rule starts a task. */
 export const MIX = {
   calc: 7,
-  story: 11,
+  story: 15,
+  several: 0.8,
   stat: 17,
-  table: 7,
+  table: 8,
   grouped: 2.5,
   rows: 2.5,
   each: 1,
@@ -46,10 +47,10 @@ export const MIX = {
   save: 13,
   round: 1.5,
   narrow: 1.2,
-  both: 4,
-  then: 1.8,
+  both: 5,
+  then: 3.5,
   follow_up: 1.5,
-  impossible: 3,
+  impossible: 4,
 };
 const WRAPPERS = ["show", "save", "round", "narrow", "both", "then", "follow_up", "impossible"];
 const PARTS = /^(?:np|say|request)2?$/;

@@ -5,14 +5,14 @@ export const MONTHS = "January February March April May June July August Septemb
   " ",
 );
 
-const TABLE_VARIABLES = ["key", "value", "not", "month", "year", "by", "times", "ncol"];
+const TABLE_VARIABLES = ["key", "value", "not", "month", "year", "by", "times", "ncol", "spare", "label"];
 const PROSE_RULES = ["read", "find", "grep", "edit"];
 /** How often a wording names what is not there, so that the model passes it on and the tool says so. */
 const ABSENT = 0.06;
 
 export function wantsTable({ rule, flags }: Request, variables: ReadonlySet<string>, { random }: Scene): boolean {
   const needsColumns = TABLE_VARIABLES.some((name) => variables.has(name)) || rule === "grouped";
-  if (needsColumns) return random.chance(0.93);
+  if (needsColumns) return random.chance(variables.has("col") || variables.has("key") ? 0.88 : 0.65);
   if (rule === "table" || rule === "rows") return random.chance(variables.has("col") ? 0.85 : 0.6);
   return random.chance(variables.has("col") ? 0.35 : flags.has("lines") ? 0.15 : 0.06);
 }
@@ -20,19 +20,20 @@ export function wantsTable({ rule, flags }: Request, variables: ReadonlySet<stri
 /** The columns of a table that the request fits. `words` of its wording sometimes turn up in it by chance. */
 export function columnsFor({ values, flags }: Request, words: readonly string[], scene: Scene): Column[] {
   const { random } = scene;
-  const present = (value?: string): string | undefined => random.chance(ABSENT) ? undefined : value;
+  const present = (value?: string, absent = ABSENT): string | undefined => random.chance(absent) ? undefined : value;
   const respelled = (name: string): string => random.chance(0.2) ? name.toUpperCase().replaceAll(" ", "_") : name;
   const amounts = (name: string): Column => ({ name: respelled(name), cell: () => String(random.integer(1, 999)) });
   const labels = (name: string, wanted: readonly string[] = []): Column => {
     const cells = [...wanted, scene.fresh("value"), scene.fresh("value")];
     return { name: respelled(name), cell: (row) => cells[row % cells.length] };
   };
-  const cells = [present(values.value), present(values.not), values.text && `${values.text} again`];
+  const cells = [present(values.value, 2 * ABSENT), present(values.not), values.text && `${values.text} again`];
   const columns = [
     labels(present(values.key) ?? scene.fresh("text_column"), cells.filter((cell) => cell !== undefined)),
     amounts(present(values.col) ?? scene.fresh("number_column")),
   ];
-  for (const name of [values.times, values.ncol]) if (name) columns.push(amounts(name));
+  for (const name of [values.times, values.ncol, values.spare]) if (name) columns.push(amounts(name));
+  if (values.label && random.chance(0.8)) columns.push(labels(values.label));
   if (values.by) columns.push(labels(present(values.by) ?? scene.fresh("text_column")));
   if (values.col && random.chance(0.5)) columns.push(amounts(scene.fresh("number_column")));
   const isDated = values.month || values.year || flags.has("by_month") || flags.has("by_year");
@@ -76,7 +77,8 @@ export function setMembers({ values, flags, rule }: Request, scene: Scene): stri
     const within = folder ? `${folder}/` : "";
     const ending = ext?.replace(/^\./, "").toLowerCase() ?? "txt";
     if (glob) return within + glob.replaceAll("*", `n${index}`);
-    if (prefix ?? suffix ?? infix) return `${within}${prefix ?? ""}${index}${suffix ?? infix ?? ""}.${ending}`;
+    const stem = `${prefix ?? ""}${index}${suffix?.replace(".txt", "") ?? infix ?? ""}`;
+    if (prefix ?? suffix ?? infix) return `${within}${stem}.${ending}`;
     if (ext ?? folder) return within + scene.name(ending).replace("/", "-");
     return flags.has("all") || rule === "list" || rule === "find" ? scene.name() : undefined;
   };

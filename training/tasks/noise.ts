@@ -5,7 +5,7 @@ const VITAL = /^(?:not?|don'?t|never|without|except|only|but|less|more|fewer|fro
 
 export interface Noise {
   readonly typos: number;
-  /** The chance for each word to be dropped, swapped for a stranger, or given one as a neighbour. */
+  /** The chance for each word to be dropped, or swapped for a stranger. */
   readonly strangers: number;
 }
 
@@ -24,6 +24,6 @@ export function roughen(text: string, { typos, strangers }: Noise, scene: Scene)
     if (word.length >= 4 && random.chance(typos)) return mistype(word, scene);
     if (VITAL.test(word) || !random.chance(strangers)) return word;
     const stranger = wordings.word("stem", random);
-    return random.pick(["", "", stranger, `${stranger} ${word}`]);
+    return random.pick(["", "", stranger]);
   });
 }

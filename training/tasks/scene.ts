@@ -35,6 +35,16 @@ export class Scene {
     return `${stem[0].toUpperCase()}${stem.slice(1)}${gap}${this.fresh("stem")}.${extension}`;
   }
 
+  /** A text that cannot be remembered, and so has to be copied. */
+  jumble(): string {
+    const { random, wordings } = this;
+    const word = (): string => {
+      const list = random.weighted({ note: 12, stem: 3, value: 1, person: 1 });
+      return random.pick(wordings.word(list, random).split(" "));
+    };
+    return random.several(1, 9, word).join(" ").replace(/[,:;.]$/, "");
+  }
+
   numbers(): string {
     const { random } = this;
     return random.several(3, 8, () => random.integer(1, 999)).join(random.pick(["\n", " "])) + "\n";

@@ -1,12 +1,19 @@
 import { numberWords } from "../../runtime/number_words.ts";
 import { columnsFor, MONTHS, plainContent, setMembers, wantsTable } from "./folders.ts";
-import { typedCount, typedFormula, typedList, typedNumber } from "./numbers.ts";
+import { naturalOrder, typedCount, typedFormula, typedList, typedNumber } from "./numbers.ts";
 import { type Request, Unusable } from "./request.ts";
 import type { Scene } from "./scene.ts";
 
 /** A variable's value, and how the task spells it. */
 type Filling = readonly [value: string, typed: string];
 type Filler = (scene: Scene, request: Request, isTable: boolean) => Filling;
+
+interface Setting {
+  readonly isTable: boolean;
+  /** The request's own words. */
+  readonly wording: string;
+  readonly members: readonly string[];
+}
 
 const MISSING = 0.07;
 const FACTORERS = { quick: 5, thorough: 3, broken: 2 };
@@ -35,6 +42,15 @@ const amount: Filler = ({ random }, { rule }) => {
   return number(String(primes.reduce((product, prime) => product * prime)));
 };
 const count: Filler = ({ random }) => number(typedCount(random));
+const sought: Filler = (scene) => {
+  const list = scene.random.weighted({ text: 10, stem: 5, person: 2, value: 2, number: 1.5 });
+  return text(list === "number" ? String(scene.random.integer(5, 2030)) : scene.fresh(list), scene, 0.45);
+};
+const namePart = (before: string[], after: string[]): Filler => (scene) => {
+  const { random } = scene;
+  if (random.chance(0.07)) return text(String(random.integer(2015, 2030)), scene, 0.2);
+  return text(random.pick(before) + scene.fresh("stem") + random.pick(after), scene, 0.35);
+};
 const source: Filler = (scene, _, isTable) => path(scene.name(isTable ? "csv" : undefined), scene);
 const formula: Filler = (scene) => text(typedFormula(scene.random), scene, 0);
 const role: Filler = ({ random }, { values }) => {
@@ -46,10 +62,10 @@ const FILLERS: Readonly<Record<string, Filler>> = {
   ...Object.fromEntries([..."abcdxy", "above", "below", "least", "most"].map((name) => [name, amount])),
   ...Object.fromEntries(["top", "bottom", "last", "first", "line", "places", "from"].map((name) => [name, count])),
   ...Object.fromEntries(["file", "file2", "file3", "other", "except"].map((name) => [name, source])),
-  ...Object.fromEntries(["suffix", "infix"].map((name) => [name, word("stem", 0.4)])),
-  ...Object.fromEntries(["col", "times", "ncol"].map((name) => [name, word("number_column", 0.08)])),
-  ...Object.fromEntries(["key", "by"].map((name) => [name, word("text_column", 0.06)])),
-  ...Object.fromEntries(["text", "old", "new"].map((name) => [name, word("text", 0.5)])),
+
+  ...Object.fromEntries(["col", "times", "ncol", "spare"].map((name) => [name, word("number_column", 0.08)])),
+  ...Object.fromEntries(["key", "by", "label"].map((name) => [name, word("text_column", 0.06)])),
+  ...Object.fromEntries(["text", "old", "new"].map((name) => [name, sought])),
   ...Object.fromEntries(["folder", "into"].map((name) => [name, word("stem", 0.1)])),
   to: ({ random }) => number(String(random.integer(7, 20))),
   sum: formula,
@@ -57,9 +73,11 @@ const FILLERS: Readonly<Record<string, Filler>> = {
   role,
   role2: role,
   not: word("value", 0.15),
-  note: word("note", 0.5),
+  note: (scene) => text(scene.random.chance(0.45) ? scene.jumble() : scene.fresh("note"), scene, 0.45),
+  infix: namePart(["", "", "", "-"], [""]),
+  suffix: namePart(["", "", "-", "_"], ["", "", "", ".txt"]),
   dest: (scene) => path(scene.name(), scene),
-  prefix: (scene) => text(scene.fresh("stem") + (scene.random.chance(0.15) ? "-" : ""), scene, 0.35),
+  prefix: namePart([""], ["", "", "", "", "-", "_"]),
   value: (scene, { values }) =>
     values.key && scene.random.chance(0.06)
       ? number(typedCount(scene.random))
@@ -102,7 +120,18 @@ export function fill(
       typed.set(name, spelled);
     } else throw new Unusable(`no variable $${name}`);
   }
-  furnish(request, { isTable, wording }, scene);
+  if (random.chance(request.rule === "story" ? 0.96 : 0.5)) {
+    for (const [larger, smaller] of naturalOrder(request.formula ?? "")) {
+      if (!(Math.abs(Number(values[larger])) < Math.abs(Number(values[smaller])))) continue;
+      [values[larger], values[smaller]] = [values[smaller], values[larger]];
+      const spelled = typed.get(larger)!;
+      typed.set(larger, typed.get(smaller)!).set(smaller, spelled);
+    }
+  }
+  const members = setMembers(request, scene);
+  if (values.except && members.length > 0) values.except = members[0];
+  if (values.except) typed.set("except", path(values.except, scene)[1]);
+  furnish(request, { isTable, wording, members }, scene);
   // People leave out the extension of a file that exists.
   if (values.file in scene.files && !values.file2 && /^\w+\.(?:txt|csv)$/.test(values.file) && random.chance(0.03)) {
     typed.set("file", values.file.slice(0, -".txt".length));
@@ -110,14 +139,13 @@ export function fill(
   return typed;
 }
 
-function furnish(request: Request, { isTable, wording }: { isTable: boolean; wording: string }, scene: Scene): void {
+function furnish(request: Request, { isTable, wording, members }: Setting, scene: Scene): void {
   const { random, files } = scene;
   const { values, lists, flags, rule } = request;
   const columns = isTable ? columnsFor(request, wording.toLowerCase().match(/[a-z]+/g) ?? [], scene) : undefined;
   const content = (): string => columns ? scene.table(columns) : plainContent(request, scene);
   const named = [values.file, values.file2, values.file3, ...lists.files ?? []].filter((name) => name !== undefined);
   const missing = random.chance(MISSING) ? random.pick(named) : undefined;
-  const members = setMembers(request, scene);
   for (const name of [...named, ...members]) if (name !== missing) files[name] = content();
   if (values.except) files[values.except] = content();
   if (values.other && random.chance(0.7)) files[values.other] = scene.numbers();

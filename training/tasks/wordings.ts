@@ -95,7 +95,14 @@ export function knownWords(): string[] {
 export class Wordings {
   readonly #rules = new Map<string, Line[]>();
 
-  constructor(share: Share) {
+  static readonly #loaded = new Map<Share, Wordings>();
+
+  static of(share: Share): Wordings {
+    if (!Wordings.#loaded.has(share)) Wordings.#loaded.set(share, new Wordings(share));
+    return Wordings.#loaded.get(share)!;
+  }
+
+  private constructor(share: Share) {
     for (const [rule, line] of wordingFiles().flatMap((file) => [...linesOf(file)])) {
       if (!this.#rules.get(rule)?.push(line)) this.#rules.set(rule, [line]);
     }

@@ -4,13 +4,14 @@ import { type Request, Unusable } from "../tasks/request.ts";
 import { edit, note, remove, save, transfer } from "./changes.ts";
 import { factor, factorersOf } from "./factoring.ts";
 import { list, read, search } from "./lookups.ts";
-import { applied, measureOf, measuring, pooled } from "./measures.ts";
+import { applied, measureOf, measuring, pooled, statisticsOf } from "./measures.ts";
 import { Beyond, type Plan, Planner, type Term } from "./plan.ts";
 import { isSingle, over, sourceOf } from "./sources.ts";
 
 /** `attempt` counts the factorers that have failed so far. */
 type Rule = (planner: Planner, request: Request, attempt: number) => Term[];
 
+const PLACES = { round0: "0", round1: "1", round2: "2", round_tens: "-1", round_hundreds: "-2", round_thousands: "-3" };
 const ACTIONS: Readonly<Record<string, Rule>> = { note, edit, copy: transfer, move: transfer, delete: remove };
 
 const parts: Rule = (planner, { parts, values }, attempt) => [
@@ -33,6 +34,7 @@ const RESULTS: Readonly<Record<string, Rule>> = {
   combine: arithmetic,
   stat: statistic,
   table: statistic,
+  several: (planner, request) => statisticsOf(request).map((stat) => statisticOf(planner, request, stat)),
   grouped: selection,
   rows: selection,
   each,
@@ -61,6 +63,11 @@ const RESULTS: Readonly<Record<string, Rule>> = {
   },
 };
 
+function statisticOf(planner: Planner, request: Request, stat: string): Term {
+  const measure = measureOf(request);
+  return pooled(planner, sourceOf(request), { ...measure, stat, unit: stat === "count" ? measure.unit : undefined });
+}
+
 function formulaOf(planner: Planner, request: Request): Term[] {
   const { formula, values, lists, parts } = request;
   if (!formula) throw new Unusable("no formula");
@@ -74,6 +81,11 @@ function formulaOf(planner: Planner, request: Request): Term[] {
     if (FORMULA_WORDS.includes(token)) return [token];
     const name = token.slice(1);
     if (name === "it") return [{ given: "earlier" }];
+    const isStatistic = /^(?:max|min|mean|median|total|count)$/.test(name);
+    if (isStatistic && !results.has(name)) {
+      results.set(name, statisticOf(planner, request, name.replace("total", "sum")));
+    }
+    if (isStatistic) return [results.get(name)!];
     if (name === "numbers" && lists.numbers) return lists.numbers.flatMap((named) => [",", { named }]).slice(1);
     if (!(name in values || name in parts || name in lists)) throw new Unusable(`${token} is not in the wording`);
     if (!/^(?:file|np|say)/.test(name)) return [{ named: values[name] }];
@@ -87,7 +99,7 @@ function carryOut(planner: Planner, request: Request, attempt: number): Term[] {
   const { rule, values, flags } = request;
   if (rule in ACTIONS) return ACTIONS[rule](planner, request, attempt);
   let results = RESULTS[rule](planner, request, attempt);
-  const fixed = ["0", "1", "2"].find((places) => flags.has(`round${places}`));
+  const fixed = Object.entries(PLACES).find(([flag]) => flags.has(flag))?.[1];
   const places: Term | undefined = values.places ? { named: values.places } : fixed && { constant: fixed };
   if (places && !request.formula?.includes("round")) {
     results = results.map((result) => planner.calculate(applied("round", [result, places])));

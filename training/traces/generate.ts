@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import factorStep from "../../examples/factoring/tools/factor_step.ts";
+import { loadSkills, skillTool } from "../../runtime/extensions/skills.ts";
 import { adaptTool } from "../../runtime/extensions/user_tool.ts";
 import { loadRoles } from "../../runtime/roles/load.ts";
 import type { Role } from "../../runtime/roles/role.ts";
@@ -8,6 +8,7 @@ import { createSession } from "../../runtime/session.ts";
 import type { Tool } from "../../runtime/tools/tool.ts";
 import type { RunNode } from "../../runtime/tree.ts";
 import { memorySandbox } from "../../sandbox/mod.ts";
+import { FACTORING_FOLDER } from "../factoring_folder.ts";
 import { type Draw, drawTask, MIX } from "../tasks/draw.ts";
 import { Random } from "../tasks/random.ts";
 import { Unusable } from "../tasks/request.ts";
@@ -39,8 +40,6 @@ export interface GeneratorOptions {
   onUnusable?(rule: string, reason: string): void;
 }
 
-export const FACTORING_FOLDER = join(import.meta.dirname!, "../../examples/factoring");
-
 /** A subagent's task is in the agent's own fixed words, so a few of those traces are enough. */
 const ASKED_KEPT = 0.07;
 const TRIES = 200;
@@ -55,16 +54,11 @@ export class Generator {
 
   constructor(private readonly options: GeneratorOptions) {
     this.#random = new Random(options.seed);
-    this.#wordings = new Wordings(options.share ?? "training");
-    const more = [adaptTool("factor_step", factorStep)];
+    this.#wordings = Wordings.of(options.share ?? "training");
+    const more = [adaptTool("factor_step", factorStep), skillTool(loadSkills([FACTORING_FOLDER]))];
     for (const role of this.#roles.values()) {
       if (!(role instanceof Error)) this.#tools.set(role.name, toolsFor(role, more));
     }
-  }
-
-  /** The roles that a model learns from these traces. */
-  get roles(): string[] {
-    return [...this.#tools.keys()];
   }
 
   async *traces(): AsyncGenerator<Trace> {

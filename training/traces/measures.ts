@@ -50,10 +50,15 @@ function conditionsOf({ values }: Request): Condition[] {
   ];
 }
 
+/** In the order that they are asked for. */
+export function statisticsOf({ flags }: Request): string[] {
+  return [...flags].filter((flag) => STATISTICS.some((stat) => stat === flag));
+}
+
 export function measureOf(request: Request, defaultStat?: string): Measure {
   const { flags, values, namesColumn } = request;
-  const stats = STATISTICS.filter((stat) => flags.has(stat));
-  if (stats.length > 1) throw new Unusable("two statistics");
+  const stats = statisticsOf(request);
+  if (stats.length > 1 && request.rule !== "several") throw new Unusable("two statistics");
   const column = (name?: string): Term | undefined => name && { named: name, orWords: true };
   const rank = (end: string): Term | undefined =>
     end in values ? { named: values[end] } : flags.has(`${end}1`) ? "1" : undefined;

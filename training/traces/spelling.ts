@@ -1,5 +1,6 @@
 import type { LocalContext } from "../../runtime/models/local/context.ts";
 import { parametersOf } from "../../runtime/models/local/grammar.ts";
+import { keyOf } from "../../runtime/models/local/reading/columns.ts";
 import type { Piece } from "../../runtime/models/local/reading/mod.ts";
 import { MARKS, PATTERNS } from "../../runtime/models/local/symbols.ts";
 import type { Brief } from "../../runtime/models/model.ts";
@@ -113,7 +114,8 @@ export class Speller {
 
   #holds({ meaning, start, end, quoted }: Piece, text: string): boolean {
     const typed = quoted ? this.brief.task.slice(start + 1, end - 1) : this.brief.task.slice(start, end);
-    return meaning!.text === text || meaning!.text === `${text}/` || typed.toLowerCase() === text.toLowerCase();
+    return meaning!.text === text || meaning!.text === `${text}/` ||
+      !["number", "new"].includes(meaning!.kind) && keyOf(typed) === keyOf(text);
   }
 
   #named(text: string): string[] | undefined {

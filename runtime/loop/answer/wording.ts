@@ -11,7 +11,7 @@ const LINE_LIMIT = 200;
 export function wordValue({ value, label }: Described): string {
   if (label === "") return value.kind === "text" ? content(value.text) : showValue(value, CONTENT_LIMIT);
   // Only an article is safe to capitalise: a label may also start with a file's name.
-  const lead = label.replace(/^(?:the|an?|each|all) /, (article) => article[0].toUpperCase() + article.slice(1));
+  const lead = label.replace(/^(?:the|an?|each|all|what) /, (article) => article[0].toUpperCase() + article.slice(1));
   switch (value.kind) {
     case "number":
       return `${lead} is ${value.digits}.`;

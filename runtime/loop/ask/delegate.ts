@@ -125,9 +125,11 @@ function gather(parts: readonly Part[], files: string): Omit<Reference, "id"> {
     const at = label.lastIndexOf(file);
     return at < 0 ? "" : label.slice(0, at) + subject + label.slice(at + file.length);
   }));
+  const changedAll = parts.every(({ run }) => run.changedWithin.size > 0);
   return {
     value: { kind: "list", items: parts.map(({ file }, index) => ({ name: file, value: results[index].value })) },
-    label: (labels.size === 1 && [...labels][0]) || `the result for ${subject}`,
+    label: (labels.size === 1 && [...labels][0]) ||
+      `${changedAll ? "what was done with" : "the result for"} ${subject}`,
     sources: results.map(({ id }) => id),
     files: [...new Set(results.flatMap(({ files }) => files))],
     unsupported: [...new Set(results.flatMap(({ unsupported }) => unsupported))],

@@ -52,11 +52,15 @@ export class LocalContext implements Context {
     const last = earlier.at(-1)?.result;
     if (last) this.#read([MARKS.earlier, ...this.slots.showResult(last, { withFields: false })]);
     // The role comes last, so that every role reads a task in the same way.
-    this.#read([...pieces.flatMap((piece) => this.slots.showPiece(piece)), MARKS.role, role.name]);
+    this.#read([...this.slots.showTask(pieces), MARKS.role, role.name]);
   }
 
   get tokens(): number {
     return this.options.writer.tokens;
+  }
+
+  get confidence(): number {
+    return this.options.writer.confidence;
   }
 
   /** The task's slots that a plan must either use or leave. "One" is exempt, as it is so often a pronoun. */
@@ -133,7 +137,9 @@ export class LocalContext implements Context {
       this.slots.bySymbol.values(),
       ({ symbol, text, result }) => `${symbol} = ${result ? `${text}, ${result.label || "what was done"}` : text}`,
     );
-    return [...this.#lines.map((line) => line.join(" ")), "", ...key].join("\n");
+    return [...this.#lines.map((line) => line.join(" ")), "", ...key, `confidence ${this.confidence.toFixed(3)}`].join(
+      "\n",
+    );
   }
 
   close(): void {

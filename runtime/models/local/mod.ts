@@ -28,7 +28,8 @@ export interface LocalOptions extends NetworkOptions {
 /** Loads a model's folder. A missing or damaged one is a `UsageError`. */
 export async function loadLocalModel(folder: string, options: LocalOptions = {}): Promise<LocalModel> {
   const { confidence, ...networkOptions } = options;
-  const loading = loadNetwork(folder, networkOptions);
+  // The embedded model's passes are too short to gain from sharing them among threads.
+  const loading = loadNetwork(folder, { threads: folder === EMBEDDED ? 1 : undefined, ...networkOptions });
   try {
     const [network, tokenizer, metadata] = await Promise.all([loading, loadTokenizer(folder), readMetadata(folder)]);
     const parsed = v.safeParse(Lessons, metadata);

@@ -38,8 +38,15 @@ export class Slots {
     return this.#byMeaning.get(key)!;
   }
 
-  showPiece({ meaning, words }: Piece): readonly string[] {
-    return meaning ? [`<${meaning.kind}>`, this.of(meaning).symbol, ...words] : words;
+  /** Slots hide how large the numbers are, which often tells what is taken from what. So the largest is marked. */
+  showTask(pieces: readonly Piece[]): string[] {
+    const sizes = pieces.map(({ meaning }) => meaning?.kind === "number" ? Math.abs(Number(meaning.text)) : -1);
+    const largest = sizes.filter((size) => size >= 0).length > 1 ? Math.max(...sizes) : undefined;
+    return pieces.flatMap(({ meaning, words }, index) => [
+      ...sizes[index] === largest ? [MARKS.largest] : [],
+      ...meaning ? [`<${meaning.kind}>`, this.of(meaning).symbol] : [],
+      ...words,
+    ]);
   }
 
   /** A file's content never reaches the model, so nothing in a file can steer it. */

@@ -24,6 +24,7 @@ export const SLOT_COUNT = 64;
 export const MARKS = {
   earlier: "<earlier>",
   role: "<role>",
+  largest: "<largest>",
   leave: "<leave>",
   and: "<and>",
   run: "<run>",
@@ -51,7 +52,7 @@ export const REASONS = ["unsupported", "condition", "failed"] as const;
 export type Reason = typeof REASONS[number];
 
 /** All that a call may hold besides what comes from the task or a result. */
-export const NUMBER_CONSTANTS: readonly string[] = ["0", "1", "2", "3", "4", "100"];
+export const NUMBER_CONSTANTS: readonly string[] = ["0", "1", "2", "3", "4", "100", "-1", "-2", "-3"];
 export const TEXT_CONSTANTS: readonly string[] = ["month", "year"];
 export const FUNCTIONS: readonly string[] = "sum mean median stdev min max count round abs sqrt largest smallest"
   .split(" ");

@@ -2,12 +2,14 @@ import { distance } from "fastest-levenshtein";
 import { SandboxError } from "../../../sandbox/fault.ts";
 import { nameOf, splitExtension } from "../../../sandbox/paths.ts";
 import type { Content } from "../../../sandbox/types.ts";
+import { listed } from "../../report/phrases.ts";
 import { valueText } from "../../value_text.ts";
 import type { Described, Item, Value } from "../../values.ts";
 import { defineTool, textArgument, type Tool, type ToolContext, valueArgument } from "../tool.ts";
 import { overwriteArgument, report, wholeText } from "./shared.ts";
 
 const QUOTED_CHARACTERS = 60;
+const MOST_NUMBERS_SHOWN = 6;
 
 export const write: Tool = defineTool({
   name: "write",
@@ -88,6 +90,10 @@ function intact(text: string): string {
 function describe({ value, label }: Described): string {
   if (value.kind === "number") return value.digits;
   if (value.kind === "file") return `the contents of ${value.file.path}`;
+  const numbers = value.kind === "list" && value.items.length <= MOST_NUMBERS_SHOWN
+    ? value.items.map(({ name, value }) => name === undefined && value.kind === "number" ? value.digits : "")
+    : [];
+  if (numbers.length > 0 && !numbers.includes("")) return listed(numbers);
   if (value.kind !== "text") return label || `the ${value.kind}`;
   return /^-?\d[\d.,]{0,40}\s*$/.test(value.text) ? value.text.trim() : quoted(value.text) ?? (label || "the text");
 }

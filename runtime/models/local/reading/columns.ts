@@ -5,7 +5,7 @@ const COLUMN_KINDS = { number: "amounts", date: "dates", text: "labels" } as con
 const LONGEST_NAME_IN_WORDS = 5;
 
 /** Short names, such as a state's code, match only as they are spelled: "in" is not "IN". */
-function keyOf(name: string): string {
+export function keyOf(name: string): string {
   if (name.length <= 2) return name;
   return name.normalize("NFD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "").replace(/(?<=..)(?:ies|y|e?s|e)$/, "");
 }

@@ -15,7 +15,7 @@ const CHUNK = /(?:(?!->|=>)[^\s\0,;:<>=+→"“”()—–])+/gu;
 const EXTENSION = /[^\s.]\.[a-z][a-z\d]{0,7}$/i;
 const ABBREVIATION = /^(?:[a-z]\.)[gem]$|\.\.\./i;
 const ROOTED = /^(?:\.{1,2}|~)?\/\.*\p{L}|\p{L}.*\/$/u;
-const WILDCARD = /^(?=.*[*?])(?=.*[\p{L}.])(?!.*\d\*\d)/u;
+const WILDCARD = /^(?=.*[*?])(?=.*[\p{L}.])(?![^.]*[\p{L}\d]\*[\p{L}\d][^.]*$)/u;
 const ADDRESS = /\b(?:https?:\/\/|www\.)[^\s\0]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
 const LIKELY_EXTENSIONS = [".txt", ".csv", ".md", ".log"];
 const LONGEST_NAME_IN_WORDS = 7;

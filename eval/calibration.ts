@@ -1,0 +1,59 @@
+import type { Confidence, LocalContext } from "../runtime/models/local/context.ts";
+import { loadLocalModel } from "../runtime/models/local/mod.ts";
+import type { Brief, Context } from "../runtime/models/model.ts";
+import { readModel, writeModel } from "../runtime/network/folder.ts";
+import { evaluate, openForEval } from "./run.ts";
+import { loadSet } from "./sets.ts";
+import type { Scored } from "./summary.ts";
+import type { EvalTask, TaskSet } from "./task_file.ts";
+
+export interface Reading {
+  readonly confidence: number;
+  /** What declining this task would gain, in right answers. */
+  readonly gain: number;
+}
+
+/** A wrong result is taken to be as bad as this many refusals. */
+const WRONG_COST = 5;
+const THRESHOLDS = [0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95];
+
+function gainOf({ expect }: EvalTask, { verdict }: Scored): number {
+  if (verdict === "wrong") return WRONG_COST + Number(expect.status === "failed");
+  return verdict === "right" && expect.status === "done" ? -1 : 0;
+}
+
+export function bestThreshold(readings: readonly Reading[]): number {
+  const gainBelow = (threshold: number): number =>
+    readings.reduce((sum, { confidence, gain }) => sum + (confidence < threshold ? gain : 0), 0);
+  return THRESHOLDS.reduce((best, threshold) => gainBelow(threshold) > gainBelow(best) ? threshold : best);
+}
+
+/** Runs a set with no threshold, and finds the one that would have served best. A change that destroys gets half the doubt. */
+async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
+  const contexts = new Map<string, LocalContext>();
+  const model = await loadLocalModel(folder, { confidence: { move: 0, destructive: 0 } });
+  async function open(brief: Brief): Promise<Context> {
+    const context = await model.open(brief) as LocalContext;
+    if (brief.depth === 0) contexts.set(brief.task, context);
+    return context;
+  }
+  try {
+    await using bough = await openForEval({ model: { name: model.name, open } });
+    const { results } = await evaluate(bough, set);
+    const move = bestThreshold(results.map((result, index) => ({
+      confidence: contexts.get(result.task)?.confidence ?? 0,
+      gain: gainOf(set.tasks[index], result),
+    })));
+    return { move, destructive: (1 + move) / 2 };
+  } finally {
+    await model.close();
+  }
+}
+
+/** Sets the thresholds in a model's folder, from wordings that its grammar does not hold. */
+export async function calibrateModel(folder: string): Promise<Confidence> {
+  const confidence = await calibrate(folder, await loadSet("tuning"));
+  const model = await readModel(folder);
+  await writeModel(folder, { ...model, metadata: { ...model.metadata, confidence } });
+  return confidence;
+}
