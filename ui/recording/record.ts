@@ -26,12 +26,12 @@ async function perform(screen: Emulator): Promise<void> {
   await step(KEYS.escape, "Run tree", 300);
   await step(KEYS.tab, "sources", 900);
   await step(KEYS.enter, "Where the figures come from", 1200);
-  for (let row = 0; row < 3; row++) await step(KEYS.down, "week1.txt", 350);
+  for (let row = 0; row < 4; row++) await step(KEYS.down, "week1.txt", 350);
   await step(KEYS.enter, "1  12", 1300);
   for (let level = 0; level < 3; level++) await step(KEYS.escape, "bough", 150);
-  for (const character of "add up week1.txt and wek2.txt") await step(character, "Task", 40);
-  await step(KEYS.enter, "Use week2.txt", 3000);
-  await step(KEYS.enter, /→ 215[^]*tokens: /, 3500);
+  for (const character of "total sales.csv") await step(character, "Task", 40);
+  await step(KEYS.enter, "Use the units column", 3000);
+  await step(KEYS.enter, /→ 345[^]*tokens: /, 3500);
 }
 
 async function record(home: string): Promise<string> {

@@ -15,8 +15,10 @@ export interface Measurement {
   readonly unit: string;
 }
 
-const ROUNDS = 5;
+const ROUNDS = 7;
 const KEYSTROKES = 60;
+/** So that the work of starting up is not counted against a task. */
+const SETTLE_MS = 300;
 const IDLE_MS = 2000;
 const FAN_OUT = "add up every file";
 
@@ -96,6 +98,7 @@ export async function drawingCost(options: BoughOptions): Promise<number> {
   for (let round = 0; round <= ROUNDS; round++) {
     const drawn = await onScreen(settings, (app) => timedTask(app, FAN_OUT));
     await using bough = await openBough(settings);
+    await sleep(SETTLE_MS);
     const start = performance.now();
     await bough.start(FAN_OUT).result;
     ratios.push(drawn / (performance.now() - start));
@@ -113,6 +116,7 @@ async function onScreen<Result>(
   try {
     await app.workspace.loadModel();
     await screen.sees("Examples");
+    await sleep(SETTLE_MS);
     return await measure(app, screen);
   } finally {
     await Promise.allSettled([app.close(), shown]);

@@ -20,8 +20,8 @@ const KEYS: Readonly<Record<string, readonly (readonly [keys: string, action: st
     ["← →, space", "Fold and unfold"],
     ["enter", "Open a run or call; trace an answer"],
     ["o", "Open the file that a call read"],
-    ["x", "Cancel the selected subagent alone"],
-    ["u", "Undo the selected subagent alone"],
+    ["X", "Cancel the selected subagent alone"],
+    ["U", "Undo the selected subagent alone"],
   ],
   "Replay": [
     ["space", "Pause and play"],

@@ -12,6 +12,7 @@ import { FRAME_MS, type Shell } from "./shell.ts";
 import { TreePane } from "./tree/tree_pane.ts";
 
 const FILES_NAMED = 4;
+const FLOOD = { events: 100, ticksPerFrame: 3 };
 /** The first frame waits this long for the folder's files, which choose the examples. */
 const FIRST_LISTING_MS = 60;
 
@@ -125,7 +126,8 @@ export class Workspace {
   }
 
   async #work(): Promise<void> {
-    const frames = setInterval(this.shell.changed, FRAME_MS);
+    const frames = this.#startFrames();
+    this.folder.watchOutsideChanges(false);
     for (let next; (next = this.queue.shift());) {
       this.ended = undefined;
       try {
@@ -138,13 +140,25 @@ export class Workspace {
       }
     }
     clearInterval(frames);
+    this.folder.watchOutsideChanges(true);
   }
 
+  /** While events pour in, frames are fewer: nobody could read them, and the task needs the processor. */
+  #startFrames(): ReturnType<typeof setInterval> {
+    let [drawn, ticks] = [this.version, 0];
+    return setInterval(() => {
+      if (this.version - drawn > FLOOD.events && ++ticks < FLOOD.ticksPerFrame) return;
+      [drawn, ticks] = [this.version, 0];
+      this.shell.changed();
+    }, FRAME_MS);
+  }
+
+  /** Capitals, so that a task typed into the wrong pane neither cancels nor undoes anything. */
   #runBindings(run: RunNode): Binding[] {
     if (run.endedAt === undefined && this.isBusy) {
-      return [bind("x", () => this.#task?.cancel(run.id), "x", `cancel ${run.role}`)];
+      return [bind("X", () => this.#task?.cancel(run.id), "X", `cancel ${run.role}`)];
     }
-    return run.changedWithin.size > 0 && !this.isUndone(run) ? [bind("u", () => this.undo(run), "u", "undo")] : [];
+    return run.changedWithin.size > 0 && !this.isUndone(run) ? [bind("U", () => this.undo(run), "U", "undo")] : [];
   }
 
   #isUndone({ run }: ChangedFile): boolean {

@@ -20,7 +20,7 @@ Deno.test("one subagent's change is undone alone, and its mark goes with it", as
   await ui.run("copy a.txt b.txt");
   await ui.sees((text) => text.includes("+ copy-a.txt") && text.includes("+ copy-b.txt"));
   await ui.select("files copy b.txt");
-  await ui.press("u");
+  await ui.press("U");
   await ui.sees(/copy b.txt undone[^]*Undone: removed copy-b.txt/);
   assert.deepEqual(ui.names(), ["a.txt", "b.txt", "copy-a.txt"]);
   assert.doesNotMatch(ui.text, /\+ copy-b.txt/);

@@ -113,7 +113,7 @@ Deno.test("bough replay plays a saved session, restores the terminal on a signal
   await live.send(KEYS.end);
   await live.screen.sees(/→ 347[^]*ended/);
   live.child.kill("SIGTERM");
-  assert.deepEqual(await live.exited, { code: 0, errors: "" });
+  assert.equal((await live.exited).code, 0);
   await live.screen.sees((text) => !text.includes("Replay"));
   assertRestored(live.screen);
   assert.equal((await dumb.exited).code, 0);

@@ -38,7 +38,7 @@ Deno.test("the first example grows a tree that shows values in place of referenc
   await ui.sees(/╭─ week1.txt.*\n│ 1 {2}12/);
 });
 
-Deno.test("Escape leaves a subagent running, and x cancels that one alone", async () => {
+Deno.test("Escape leaves a subagent running, and X cancels that one alone", async () => {
   const first = Promise.withResolvers();
   await using ui = await openUi({ scripts: standardScripts({ "week1.txt": first.promise, "week2.txt": NEVER }) });
   await ui.press(KEYS.enter);
@@ -48,7 +48,7 @@ Deno.test("Escape leaves a subagent running, and x cancels that one alone", asyn
   await ui.sees("files running");
   await ui.press(KEYS.escape, KEYS.escape, KEYS.escape);
   await ui.select("sum week2.txt");
-  await ui.press("x");
+  await ui.press("X");
   await ui.sees("⊘ files sum week2.txt cancelled");
   first.resolve(null);
   await ui.sees("✓ files sum week1.txt → 115");

@@ -36,6 +36,7 @@ export class FolderPane implements Pane, Disposable {
   #problem?: string;
   #tooLarge = false;
   #closed = false;
+  #isWatching = true;
   #timer?: ReturnType<typeof setTimeout>;
   #watchers = new Map<string, Deno.FsWatcher>();
 
@@ -76,6 +77,12 @@ export class FolderPane implements Pane, Disposable {
     }, SETTLE_MS);
   }
 
+  /** A watch hears of every read too, which would slow a task over many files. */
+  watchOutsideChanges(isOn: boolean): void {
+    this.#isWatching = isOn && !this.#closed;
+    this.#watch();
+  }
+
   async open(path: string): Promise<void> {
     this.shell.open(new Pager(await this.#document(path), [this.shell.goBack]));
   }
@@ -107,8 +114,7 @@ export class FolderPane implements Pane, Disposable {
   [Symbol.dispose](): void {
     this.#closed = true;
     clearTimeout(this.#timer);
-    for (const watcher of this.#watchers.values()) watcher.close();
-    this.#watchers.clear();
+    this.watchOutsideChanges(false);
   }
 
   async #list(): Promise<readonly string[]> {
@@ -143,7 +149,8 @@ export class FolderPane implements Pane, Disposable {
 
   /** Each folder by itself: a recursive watch would walk all of `node_modules` and `.git`. */
   #watch(): void {
-    const wanted = new Set(new Set([".", ...this.paths.map((path) => dirname(path))]).values().take(WATCHED_FOLDERS));
+    const folders = this.#isWatching ? [".", ...this.paths.map((path) => dirname(path))] : [];
+    const wanted = new Set(new Set(folders).values().take(WATCHED_FOLDERS));
     for (const [folder, watcher] of this.#watchers) {
       if (!wanted.has(folder) && this.#watchers.delete(folder)) watcher.close();
     }

@@ -19,6 +19,8 @@ export const ACCENT: Style = "cyan";
 
 /** More than any terminal shows on a line. Nothing longer is ever measured. */
 const LONGEST_LINE = 2000;
+/** Most of a frame is ASCII and borders, which need no measuring. */
+const ONE_COLUMN_EACH = /^[ -~─-╿]*$/;
 const TAB = "    ";
 const segmenter = new Intl.Segmenter();
 
@@ -32,7 +34,7 @@ export function graphemes(text: string): string[] {
 }
 
 export function widthOf(line: Line): number {
-  return line.reduce((sum, { text }) => sum + stringWidth(text), 0);
+  return line.reduce((sum, { text }) => sum + (ONE_COLUMN_EACH.test(text) ? text.length : stringWidth(text)), 0);
 }
 
 function within(characters: readonly string[], width: number): string[] {

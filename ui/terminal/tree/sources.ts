@@ -36,7 +36,8 @@ function* trace(tree: RunTree, id: string, depth: number, seen: Set<string>): Ge
     const result = reference ? [span(brief(reference.value), "bold"), span(" = ", "dim")] : [];
     const how = [roleName(call.run.role), span(`${call.tool} `), span(argumentsText(call), "dim")];
     yield { call, label: [span(guide(depth), "dim"), ...result, ...how] };
-    for (const file of reference?.files ?? []) {
+    const inherited = new Set(reference?.sources.flatMap((source) => tree.references.get(source)?.files ?? []));
+    for (const file of reference?.files.filter((file) => !inherited.has(file)) ?? []) {
       yield { file, label: [span(guide(depth + 1), "dim"), span(file, "underline")] };
     }
   }
