@@ -3,6 +3,7 @@ import { UsageError } from "../../runtime/faults.ts";
 import { type Args, atMost, boughOptions, type Options, SESSION_OPTIONS } from "../options.ts";
 import { print, warn } from "../plain/output.ts";
 import { safeLine, safeText } from "../safe_text.ts";
+import { onStopSignal } from "../signals.ts";
 import { hasScreen } from "../terminal/detect.ts";
 
 export const usage = `[--dir DIR | --scratch] [flags]
@@ -33,6 +34,8 @@ async function onScreen(settings: BoughOptions): Promise<number> {
     App.open(settings),
     import("../terminal/mod.ts").then(async (terminal) => (await terminal.loadInk(), terminal)),
   ]);
+  // A closing terminal may signal more than once, and the folder must still be tidied.
+  using _signals = onStopSignal(() => app.shell.closed.resolve());
   try {
     await show(appScreen(app));
   } finally {

@@ -1,4 +1,4 @@
-import { type BoughOptions, openBough } from "../../runtime/bough.ts";
+import type { BoughOptions } from "../../runtime/bough.ts";
 import { homeFolder } from "../../runtime/config.ts";
 import { messageOf, UsageError } from "../../runtime/faults.ts";
 import type { Confirmation } from "../../sandbox/mod.ts";
@@ -108,15 +108,18 @@ export class App {
     this.#options = { ...this.#options, model: spec };
   }
 
-  /** If the new workspace cannot be opened, the old one stays. */
+  /** Switches happen in turn. If the new workspace cannot be opened, the old one stays. */
   switchTo(place: Place): Promise<void> {
-    return this.#switching ??= this.#switch(place).finally(() => this.#switching = undefined);
+    const switching = Promise.allSettled([this.#switching]).then(() => this.#switch(place)).finally(() => {
+      if (this.#switching === switching) this.#switching = undefined;
+    });
+    return this.#switching = switching;
   }
 
   async close(): Promise<void> {
     this.shell.closed.resolve();
     await this.#switching?.catch(() => {});
-    await this.workspace.close();
+    this.partingWords.push(...await this.workspace.close());
   }
 
   async #switch(place: Place): Promise<void> {
@@ -125,26 +128,17 @@ export class App {
     this.focus = "task";
     this.shell.closeViews();
     this.shell.attempt(() => this.workspace.loadModel());
-    await old.close();
+    this.partingWords.push(...await old.close());
   }
 
-  async #openWorkspace(place?: Place): Promise<Workspace> {
-    const { shell } = this;
-    let isOpen = false;
-    const workspace = await Workspace.open(shell, (more) =>
-      openBough({
-        ...this.#options,
-        ...place && { dir: undefined, files: undefined, resume: undefined, ...place },
-        ...more,
-        confirm: (asked, signal) => this.#confirm(asked, signal),
-        askKey: (variable) => this.#askKey(variable),
-        onWarning: (message) => {
-          shell.say(message, "warning");
-          if (isOpen && workspace.isClosing) this.partingWords.push(message);
-        },
-      }), this.#options.role ?? "agent");
-    isOpen = true;
-    return workspace;
+  #openWorkspace(place?: Place): Promise<Workspace> {
+    return Workspace.open(this.shell, {
+      ...this.#options,
+      ...place && { dir: undefined, files: undefined, resume: undefined, ...place },
+      home: this.home,
+      confirm: (asked, signal) => this.#confirm(asked, signal),
+      askKey: (variable) => this.#askKey(variable),
+    });
   }
 
   async #confirm(asked: Confirmation, signal?: AbortSignal): Promise<boolean> {

@@ -54,5 +54,7 @@ export async function show(screen: ScreenProps): Promise<void> {
   };
   addEventListener("error", (event) => crash(event, event.error), { signal });
   addEventListener("unhandledrejection", (event) => crash(event, event.reason), { signal });
+  // The terminal has gone, as when its window is closed.
+  for (const stream of [process.stdin, process.stdout]) stream.on("error", () => closed.resolve());
   await mount(screen, { stdin: process.stdin, stdout: process.stdout, colour: !Deno.noColor });
 }

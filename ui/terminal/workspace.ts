@@ -7,6 +7,7 @@ import { type RunNode, runsWithin, type RunTree } from "../../runtime/tree.ts";
 import { atMost } from "../../sandbox/gate/waiting.ts";
 import type { ChangedFile } from "../../sandbox/mod.ts";
 import { bind, type Binding } from "./keys.ts";
+import { type Opened, openForScreen } from "./opening.ts";
 import { FolderPane } from "./panes/folder.ts";
 import { FRAME_MS, type Shell } from "./shell.ts";
 import { TreePane } from "./tree/tree_pane.ts";
@@ -18,6 +19,8 @@ const FIRST_LISTING_MS = 60;
 
 /** One session in one folder: its tasks, which run in turn, and the panes that show it. */
 export class Workspace {
+  readonly bough: Bough;
+  readonly events: readonly RunEvent[];
   readonly treePane: TreePane;
   readonly folder: FolderPane;
   readonly queue: { readonly text: string; readonly role: string }[] = [];
@@ -25,35 +28,28 @@ export class Workspace {
   modelName?: string;
   /** The last task, if it ended in this workspace. */
   ended?: RunNode;
-  isClosing = false;
   #task?: Task;
   #working?: Promise<void>;
   /** The runs that each undo took back, for redo to restore. */
   #undone: Set<string>[] = [];
 
-  private constructor(
-    private readonly shell: Shell,
-    readonly bough: Bough,
-    public role: string,
-    readonly events: RunEvent[],
-  ) {
-    this.folder = new FolderPane(shell, bough, () => this.#changes());
+  private constructor(private readonly shell: Shell, private readonly opened: Opened, public role: string) {
+    this.bough = opened.bough;
+    this.events = opened.events;
+    this.folder = new FolderPane(shell, this.bough, () => this.#changes());
     this.treePane = new TreePane(shell, this, {
       forRun: (run) => this.#runBindings(run),
       openFile: (path) => this.folder.open(path),
     });
   }
 
-  static async open(shell: Shell, opening: (more: BoughOptions) => Promise<Bough>, role: string): Promise<Workspace> {
-    const events: RunEvent[] = [];
-    const bough = await opening({
-      onEvent(event): void {
-        events.push(event);
-        if (event.type === "files_changed") workspace.folder.refreshSoon();
-      },
+  static async open(shell: Shell, options: BoughOptions & { readonly home: string }): Promise<Workspace> {
+    const opened = await openForScreen({
+      ...options,
+      onWarning: (message) => shell.say(message, "warning"),
+      onEvent: ({ type }) => type === "files_changed" && workspace.folder.refreshSoon(),
     });
-    for (const event of bough.earlier) events.push(event);
-    const workspace = new Workspace(shell, bough, role, events);
+    const workspace: Workspace = new Workspace(shell, opened, options.role ?? "agent");
     await atMost(FIRST_LISTING_MS, workspace.folder.refresh());
     return workspace;
   }
@@ -117,12 +113,12 @@ export class Workspace {
     await this.#report("Redone", files);
   }
 
-  async close(): Promise<void> {
-    this.isClosing = true;
+  /** Gives what the user must still be told, such as where a scratch folder was kept. */
+  async close(): Promise<string[]> {
     this.cancelAll();
     this.folder[Symbol.dispose]();
     await this.#working;
-    await this.bough.close();
+    return await this.opened.close();
   }
 
   async #work(): Promise<void> {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { launch } from "../../../ui/terminal/offscreen/launch.ts";
 import { DEMO, KEYS, openUi, temporaryFolder } from "./rig.ts";
 import { standardScripts } from "./scripts.ts";
 
@@ -96,21 +97,42 @@ Deno.test("a later launch has the history, and resumes a session", async () => {
   assert.equal(ui.app.workspace.bough.dir, folder.path);
 });
 
+Deno.test("a session whose scratch folder was removed goes on in a new one, which is tidied in turn", async () => {
+  await using ui = await openUi({ save: true });
+  await ui.press("/new", KEYS.enter);
+  await ui.sees(() => ui.app.workspace.bough.dir !== ui.dir);
+  await ui.run("what is 6 * 7");
+  const { dir, sessionId } = ui.app.workspace.bough;
+  await ui.press("/new", KEYS.enter);
+  await ui.sees(() => !existsSync(dir));
+  await ui.press(`/sessions ${sessionId}`, KEYS.enter);
+  await ui.sees(/6 \* 7 = 42[^]*is gone/);
+  await ui.run(DEMO);
+  await ui.sees("→ 347");
+  await ui.app.close();
+  assert.ok(!existsSync(ui.app.workspace.bough.dir));
+});
+
 Deno.test("a missing API key is asked for, used, and never drawn", async () => {
   const keys: (string | null)[] = [];
   await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
     keys.push(request.headers.get("x-api-key"));
     return Response.json({ error: { message: "refused" } }, { status: 400 });
   });
-  const saved = Deno.env.get("ANTHROPIC_API_KEY");
-  Deno.env.delete("ANTHROPIC_API_KEY");
-  using _restored = { [Symbol.dispose]: () => void (saved && Deno.env.set("ANTHROPIC_API_KEY", saved)) };
-  await using ui = await openUi({ model: "anthropic:test", baseUrl: `http://127.0.0.1:${server.addr.port}` });
-  await ui.sees("ANTHROPIC_API_KEY is not set");
-  await ui.press("\x1b[200~made-up-key\x1b[201~");
-  await ui.sees("› •••••••••••");
-  await ui.press(KEYS.enter);
-  await ui.run("hello");
+  using home = temporaryFolder();
+  const { screen, send, exited } = launch(
+    ["--scratch", "--model", "anthropic:test", "--base-url", `http://127.0.0.1:${server.addr.port}`],
+    { BOUGH_HOME: home.path, BOUGH_CONFIG: home.path, ANTHROPIC_API_KEY: "" },
+  );
+  await screen.sees("ANTHROPIC_API_KEY is not set");
+  await send("\x1b[200~made-up-key\x1b[201~");
+  await screen.sees("› •••••••••••");
+  await send(KEYS.enter);
+  await screen.sees("Examples");
+  await send(KEYS.enter);
+  await screen.sees(/refused[^]*Type a task/);
+  await send(KEYS.ctrlC);
+  assert.equal((await exited).code, 0);
   assert.equal(keys.at(-1), "made-up-key");
-  assert.doesNotMatch(ui.written, /made-up-key/);
+  assert.doesNotMatch(screen.written, /made-up-key/);
 });

@@ -23,7 +23,7 @@ const STATES: Record<RunNode["status"], [string, Style]> = {
 };
 const BUILT_IN_COLOURS: ReadonlyMap<string, Style> = new Map([["agent", ACCENT], ["files", "blue"]]);
 
-export const MEASURES_WIDTH = 15;
+export const MEASURES_WIDTH = 16;
 /** A narrower row has no room for its time and tokens. */
 const MEASURED_WIDTH = 36;
 
@@ -42,7 +42,7 @@ export function elapsed({ startedAt, endedAt }: RunNode | CallNode, now: number)
 
 export function measures(node: RunNode | CallNode, now: number): Line {
   const tokens = "tokens" in node && node.tokens > 0 ? `${compact(node.tokens)} tok` : "";
-  return [span(` ${elapsed(node, now)} ${tokens.padStart(7)}`, "dim")];
+  return [span(`  ${elapsed(node, now)} ${tokens.padStart(6)}`, "dim")];
 }
 
 /** The outcome keeps at least half of the room; the subject gives way in its middle. */
