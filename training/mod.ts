@@ -6,7 +6,8 @@ import { generateTraces } from "./traces/parallel.ts";
 import type { Trace } from "./traces/trace.ts";
 import { readTraces, TRACE_FILES } from "./traces/trace_file.ts";
 
-export interface ModelTraining extends Pick<TrainOptions, "out" | "resume" | "signal" | "onProgress" | "onEvaluate"> {
+export interface ModelTraining
+  extends Pick<TrainOptions, "out" | "threads" | "resume" | "signal" | "onProgress" | "onEvaluate"> {
   readonly minutes: number;
   readonly seed: number;
   /** How many traces to make, unless `data` names a folder of them. */

@@ -11,7 +11,7 @@ import type { Trace } from "./traces/trace.ts";
 export const SHAPE = { width: 192, layers: 6, heads: 6, kvHeads: 3, feedForward: 512 };
 const VOCABULARY_SIZE = 12_288;
 /** Ordinary words move slowly, so that they stay near the synonyms that training never shows. */
-const WORD_RATE = 0.15;
+const WORD_RATE = 0.3;
 
 async function vocabularyFrom(base?: string): Promise<Vocabulary> {
   if (base === undefined) {

@@ -65,7 +65,7 @@ export interface Summary {
   readonly finished: boolean;
 }
 
-export const DEFAULT_RATES: Rates = { matrices: 0.01, embeddings: 0.005, norms: 0.003, adapters: 0.001 };
+export const DEFAULT_RATES: Rates = { matrices: 0.003, embeddings: 0.005, norms: 0.003, adapters: 0.001 };
 
 function problemOf(example: Example, { shape }: Model): string | undefined {
   const { tokens, learned } = example;

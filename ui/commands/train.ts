@@ -34,13 +34,15 @@ export const options = {
   seed: { value: "N", kind: "count", help: "For the traces and the first weights (default: 1)" },
   traces: { value: "N", kind: "count", help: "How many traces to make (default: as many as the time can use)" },
   data: { value: "DIR", kind: "path", help: "Train on what bough data wrote there instead" },
+  threads: { value: "N", kind: "count", help: "Cores to train on (default: all)" },
   from: { value: "MODEL", help: "Go on from embedded, or from a model's folder" },
   embeddings: { value: "NAME", help: "Start the word embeddings from this pretrained model (default: embedded)" },
 } as const satisfies Options;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
   atMost(0, words);
-  const { minutes = 10, seed = 1, out = join(homeFolder(), "models", "trained"), resume, traces, data } = flags;
+  const { minutes = 10, seed = 1, out = join(homeFolder(), "models", "trained"), resume, traces, data, threads } =
+    flags;
   if (flags.from && flags.embeddings) throw new UsageError("Give --from or --embeddings, not both.");
   if (traces === 0) throw new UsageError("--traces must be at least 1.");
   if (!resume && !flags.overwrite && existsSync(join(out, "config.json"))) {
@@ -57,7 +59,7 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
   using progress = new ProgressLines();
   const linesFor = trainingLines();
   const summary = await trainModel({
-    ...{ minutes, seed, out, resume, traces, data, from, embeddings },
+    ...{ minutes, seed, out, resume, traces, data, threads, from, embeddings },
     signal: stop.signal,
     onTraces: (fraction) => progress.show(() => [`making traces ${bar(fraction)}`]),
     onProgress: (report) => progress.show(linesFor(report)),

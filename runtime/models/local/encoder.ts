@@ -26,7 +26,7 @@ export class Encoder {
   #tokensOf(symbol: string): readonly number[] {
     const special = this.tokenizer.symbol(symbol);
     if (special !== undefined) return [special];
-    const tokens = this.tokenizer.encode(` ${symbol.toLowerCase().replaceAll("_", " ")}`);
+    const tokens = this.tokenizer.encode(` ${symbol.toLowerCase().replace(/(?<=.)_/g, " ")}`);
     const meant = tokens.length > 1 && !this.#ranks.has(symbol) ? this.#respell(symbol) : undefined;
     return meant ? this.encode(meant) : tokens.slice(0, LONGEST_WORD_IN_TOKENS);
   }

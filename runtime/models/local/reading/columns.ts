@@ -23,12 +23,12 @@ export function tableNames(outlines: readonly TableOutline[]): (text: string) =>
 }
 
 export function claimTableNames(claims: Claims, lookUp: (text: string) => Meaning | undefined): void {
-  const words = claims.freeWords().filter(({ words }) => /[\p{L}\p{N}]/u.test(words[0]));
+  const words = claims.freeWords().filter(({ start }) => /[\p{L}\p{N}]/u.test(claims.task[start]));
   for (let length = LONGEST_NAME_IN_WORDS; length > 0; length--) {
     for (let first = 0; first + length <= words.length; first++) {
       const [{ start }, { end }] = [words[first], words[first + length - 1]];
       const text = claims.task.slice(start, end);
-      const meaning = /\p{L}/u.test(text) ? lookUp(text.replace(/['’]s$/, "")) : undefined;
+      const meaning = /\p{L}/u.test(text) ? lookUp(text) : undefined;
       if (meaning) claims.mark(start, end, meaning);
     }
   }

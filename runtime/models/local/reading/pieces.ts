@@ -20,7 +20,7 @@ export interface Piece {
   readonly quoted?: boolean;
 }
 
-const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['’]\p{L}+)?|[^\s_]/gu;
+const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['’](?!s\b)\p{L}+)?|(?<=\S)['’]s\b|\S/giu;
 
 function view(word: string): string {
   return word.length === 1 ? word.toLowerCase() : word.toLowerCase().replace(/['’]/, "");
