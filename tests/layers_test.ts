@@ -26,6 +26,8 @@ Deno.test("imports point down the layers only", () => {
 });
 
 Deno.test("only the UI prints or imports Ink", () => {
-  const printing = sources.filter(({ layer, text }) => layer !== "ui" && /console\.\w+\(|from "ink"/.test(text));
+  // A tool's child process reports to the supervisor on its own standard error.
+  const inSupervisor = sources.filter(({ path }) => !path.includes(`${sep}child${sep}`));
+  const printing = inSupervisor.filter(({ layer, text }) => layer !== "ui" && /console\.\w+\(|from "ink"/.test(text));
   assert.deepEqual(printing.map(({ path }) => path), []);
 });

@@ -1,4 +1,5 @@
 import { FaultError } from "../../faults.ts";
+import { BUILT_IN_TOOLS } from "../../roles/toolbox.ts";
 import type { Brief, CallRequest, Context, Move, Outcome } from "../model.ts";
 import { declineReason } from "./declining.ts";
 import { Grammar, type Utterance } from "./grammar.ts";
@@ -37,7 +38,10 @@ export class LocalContext implements Context {
     readonly pieces: readonly Piece[],
     private readonly options: ContextOptions,
   ) {
-    const { task, tools, inputs, subagents, earlier, role } = brief;
+    const { task, inputs, subagents, earlier, role } = brief;
+    // The model may still call a tool that --read-only took away, so that the user is told the real cause.
+    const withheld = BUILT_IN_TOOLS.filter((tool) => role.tools.includes(tool.name) && !brief.tools.includes(tool));
+    const tools = [...brief.tools, ...withheld];
     this.slots = new Slots(options.firstSlot ?? 0);
     this.#grammar = new Grammar({
       task,
