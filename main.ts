@@ -20,6 +20,7 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   replay: ["Play a saved session", () => import("./ui/commands/replay.ts")],
   trust: ["Allow a folder's own roles, skills and tools", () => import("./ui/commands/trust.ts")],
   permissions: ["Show what each part of Bough may do", () => import("./ui/commands/permissions.ts")],
+  mcp: ["Serve Bough to another agent, over MCP", () => import("./ui/commands/mcp.ts")],
   "": ["Open the terminal UI", () => import("./ui/commands/interactive.ts")],
 };
 

@@ -6,7 +6,7 @@ import type { RunEvent } from "./events.ts";
 import { FaultError, UsageError } from "./faults.ts";
 import { type Files, openFolder, realFolder } from "./folder.ts";
 import { type Limits, STANDARD_LIMITS, STRICT_LIMITS } from "./loop/limits.ts";
-import { type ModelSettings, SessionModels } from "./models/choose.ts";
+import { anchorModel, type ModelSettings, SessionModels } from "./models/choose.ts";
 import type { Model } from "./models/model.ts";
 import type { Budget, Role } from "./roles/role.ts";
 import { createSessionLog, readSession } from "./saved_sessions.ts";
@@ -19,7 +19,7 @@ export interface BoughOptions extends SandboxOptions, Pick<ModelSettings, "devic
   readonly dir?: string;
   /** Made in the folder first. A name that exists is an error. */
   readonly files?: Files;
-  /** As `--model` takes it, or a model of your own, which you close. By default the config's, or else `embedded`. */
+  /** As `--model` takes it, or a model of your own, which you close. By default BOUGH_MODEL, or the config's. */
   readonly model?: string | Model;
   readonly baseUrl?: string;
   /** The role that gets a task which names none. */
@@ -64,6 +64,8 @@ export interface Bough extends AsyncDisposable {
   ready(role?: string): Promise<void>;
   /** The model of the roles that name none, once it has loaded. */
   model(): Promise<Model>;
+  /** The hosted models that single roles name. */
+  hostedModels(): Promise<Model[]>;
   /** Loads another such model, for the runs that start from then on. If it fails to load, nothing changes. */
   useModel(spec: string): Promise<Model>;
   addFiles(files: Files): void;
@@ -103,9 +105,10 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
   ]);
 
   const trusted = agents.includes(join(dir, ".agents")) ? [] : await trustedFolders(dir, home, onWarning);
-  const extensions = loadExtensions([configDir, ...trusted, ...agents], options);
+  const extensions = loadExtensions([configDir, ...trusted, ...agents], options, config.mcpServers);
   parts.defer(() => extensions.close());
   const { roles } = extensions;
+  const sound = [...roles.values()].flatMap((role) => role instanceof Error ? [] : role);
   const reported = new Set([topRole]);
   function reportBroken(role: string, cause: unknown): void {
     if (!reported.has(role)) onWarning(brokenRole(role, cause));
@@ -169,19 +172,22 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
       if (!role) throw new UsageError(unknownRole(name, roles));
       try {
         if (role instanceof Error) throw role;
-        await Promise.all([extensions.tools(role), models.of(role)]);
+        // Where a key can be asked for, that waits until its role is used.
+        await Promise.all([extensions.tools(role), models.of(role), options.askKey ?? models.hosted(sound)]);
       } catch (error) {
         // A fault, such as a server that is down, is for the run to report or recover from.
         if (!(error instanceof FaultError)) throw new UsageError(brokenRole(name, error), { cause: error });
       }
     },
     model: () => models.shared(),
+    hostedModels: () => models.hosted(sound),
     useModel: (spec) => models.share(spec),
     addFiles: folder.add,
     toolPermissions: extensions.permissions,
     unneededGrants(): Grant[] {
-      const sound = [...roles.values()].flatMap((role) => role instanceof Error ? [] : role);
-      const needed = { ...models.needs(sound), run: extensions.startsProcesses };
+      const needed = models.needs(sound);
+      needed.run ||= extensions.startsProcesses;
+      needed.net ||= extensions.usesNetwork;
       return (Object.keys(needed) as Grant[]).filter((grant) => !needed[grant]);
     },
     close,
@@ -196,7 +202,8 @@ function extensionFolder(path: string): string {
 }
 
 function openModels({ model, baseUrl, device, askKey }: BoughOptions, config: Config): SessionModels {
-  const shared = model ?? config.model ?? "embedded";
+  const named = Deno.env.get("BOUGH_MODEL");
+  const shared = model ?? (named ? anchorModel(named, Deno.env.get("INIT_CWD") ?? ".") : config.model ?? "embedded");
   const servers = [{ baseUrl, model: typeof shared === "string" ? shared : undefined }, config];
   return new SessionModels({ shared, byRole: config.models }, { device, askKey, servers });
 }

@@ -1,5 +1,7 @@
 import { basename, extname, join } from "node:path";
 import { messageOf, UsageError } from "../faults.ts";
+import { isMcpName, McpServers, type ServerConfigs } from "../mcp/servers.ts";
+import { PAGE } from "../models/hosted/page.ts";
 import { loadRoles } from "../roles/load.ts";
 import type { Role } from "../roles/role.ts";
 import { BUILT_IN_TOOLS, toolsFor } from "../roles/toolbox.ts";
@@ -13,9 +15,11 @@ export interface Extensions {
   readonly roles: ReadonlyMap<string, Role | Error>;
   /** Whether some role holds a tool that runs in a child process. */
   readonly startsProcesses: boolean;
+  /** Whether some role holds a tool of an MCP server that is reached by its URL. */
+  readonly usesNetwork: boolean;
   /** What is wrong with the skills and tools that were left out. */
   readonly warnings: readonly string[];
-  /** Starts the processes of the role's user tools, if they have not started yet. */
+  /** Starts the processes of the role's user tools and MCP servers, if they have not started yet. */
   tools(role: Role): Promise<Tool[]>;
   /** By tool, what `Deno.permissions.query` says in its process. */
   permissions(): Promise<Record<string, Record<string, string>>>;
@@ -23,12 +27,13 @@ export interface Extensions {
 }
 
 const TOOL_FILE = /^[a-z][\w-]{0,63}\.(ts|js|mjs)$/i;
-const RESERVED = ["ask", "skill", ...BUILT_IN_TOOLS.map(({ name }) => name)];
+const RESERVED = ["ask", "skill", "finish", "give_up", PAGE.name, ...BUILT_IN_TOOLS.map(({ name }) => name)];
 
 /** A later folder's definition replaces an earlier one's of the same name, and a program's own replace them all. */
 export function loadExtensions(
   folders: readonly string[],
   own: { readonly roles?: readonly Role[]; readonly tools?: readonly Tool[] } = {},
+  mcpServers: ServerConfigs = {},
 ): Extensions {
   const skills = loadSkills(folders);
   const roles = loadRoles(folders, skills);
@@ -49,6 +54,8 @@ export function loadExtensions(
     else if (held.has(name)) toolFiles.set(name, file);
   }
 
+  const servers = new McpServers(mcpServers);
+  const { run, net } = servers.needs([...held]);
   const pools: ToolPool[] = [];
   const loaded = new Map<string, Promise<Tool>>();
   let closed = false;
@@ -66,11 +73,18 @@ export function loadExtensions(
 
   return {
     roles,
-    startsProcesses: toolFiles.size > 0,
+    startsProcesses: toolFiles.size > 0 || run,
+    usesNetwork: net,
     warnings,
     async tools(role: Role): Promise<Tool[]> {
       const names = role.tools.filter((name) => toolFiles.has(name));
-      return toolsFor(role, [...ready, ...await Promise.all(names.map(loadOnce))]);
+      const [users, served] = await Promise.all([
+        Promise.all(names.map(loadOnce)),
+        servers.tools(role.tools.filter(isMcpName)),
+      ]);
+      const others = role.tools.filter((name) => !isMcpName(name));
+      // Any role's model may become a hosted one; the others are never shown `page`.
+      return [...toolsFor({ ...role, tools: others }, [...ready, ...users]), ...served, PAGE];
     },
     async permissions(): Promise<Record<string, Record<string, string>>> {
       await Promise.all(toolFiles.keys().map(loadOnce));
@@ -78,7 +92,7 @@ export function loadExtensions(
     },
     async close(): Promise<void> {
       closed = true;
-      await Promise.all(pools.map((pool) => pool.close()));
+      await Promise.all([servers.close(), ...pools.map((pool) => pool.close())]);
     },
   };
 }

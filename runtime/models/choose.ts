@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { FaultError } from "../faults.ts";
 import type { Role } from "../roles/role.ts";
+import { PAGE } from "./hosted/page.ts";
 import type { Model } from "./model.ts";
 
 export interface ModelSettings {
@@ -73,23 +74,33 @@ export class SessionModels {
 
   async of(role: Role): Promise<Model> {
     const own = this.#specOf(role);
-    if (own !== undefined) return await this.#load(own);
-    await this.shared();
+    const fixed = own === undefined ? void await this.shared() : await this.#load(own);
     // The loop keeps a role's model for good, so it gets one that follows `share`.
-    const current = (): Model => this.#shared as Model;
+    const current = (): Model => fixed ?? this.#shared as Model;
     return {
       get name(): string {
         return current().name;
       },
-      open: (brief) => current().open(brief),
+      open: (brief) =>
+        current().open(
+          isHosted(current().name) ? brief : { ...brief, tools: brief.tools.filter((tool) => tool !== PAGE) },
+        ),
     };
   }
 
-  /** Whether one of these roles' models needs the network, and whether one has yet to load onnxruntime. */
-  needs(roles: readonly Role[]): { net: boolean; ffi: boolean } {
+  /** Starts the Workers of these roles' hosted models. One that fails is reported when its role is built. */
+  async hosted(roles: readonly Role[]): Promise<Model[]> {
+    const specs = new Set(roles.flatMap((role) => this.#specOf(role) ?? []).filter(isHosted));
+    const settled = await Promise.allSettled(specs.values().map((spec) => this.#load(spec)));
+    return settled.flatMap((result) => result.status === "fulfilled" ? result.value : []);
+  }
+
+  /** What it takes to load those of these roles' models that have yet to load. Each then holds its own grants. */
+  needs(roles: readonly Role[]): { net: boolean; ffi: boolean; run: boolean } {
     const specs = [...this.#loading.keys(), ...roles.flatMap((role) => this.#specOf(role) ?? [])];
     if (typeof this.#shared === "string") specs.push(this.#shared);
-    return { net: specs.some(isHosted), ffi: specs.some((spec) => !isHosted(spec) && !this.#loaded.has(spec)) };
+    const providers = specs.filter((spec) => !this.#loaded.has(spec)).map((spec) => providerOf(spec));
+    return { net: providers.some(Boolean), ffi: providers.includes(undefined), run: providers.includes("ollama") };
   }
 
   /** Waits for those that are still loading: onnxruntime crashes if the process exits under it. */

@@ -15,6 +15,7 @@ export const options = { json: { help: "Print a JSON object" }, ...SESSION_OPTIO
 
 /** States by permission, such as `net` or `read /some/folder`. */
 type States = Record<string, string>;
+type InWorker = { name: string; permissions?(): Promise<States> };
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
   atMost(0, words);
@@ -28,12 +29,15 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
 }
 
 async function partsOf(bough: Bough): Promise<Record<string, States>> {
-  const model: { name: string; permissions?(): Promise<States> } = await bough.model();
-  const parts = {
+  const model: InWorker = await bough.model();
+  const parts: Record<string, States> = {
     supervisor: statesOf(queryPermissions([])),
     "sandbox Worker": statesOf(await bough.sandbox.permissions()),
     ...model.permissions && { "model Worker": await model.permissions() },
   };
+  for (const other of await bough.hostedModels() as InWorker[]) {
+    if (other !== model && other.permissions) parts[`model Worker for ${other.name}`] = await other.permissions();
+  }
   const tools = Object.entries(await bough.toolPermissions()).map(([name, states]) => [`tool ${name}`, states]);
   return { ...parts, ...Object.fromEntries(tools) };
 }
