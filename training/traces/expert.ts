@@ -20,7 +20,7 @@ export class Expert implements Model {
   #asked: { role: string; task: string; plan: Plan }[] = [];
   readonly #references = new Map<Call, string>();
 
-  constructor(private readonly random: Random) {}
+  constructor(private readonly random: Random, private readonly taskWords: readonly string[] = []) {}
 
   expect(kind: string, plan: Plan | Beyond): void {
     this.#top = { kind, plan };
@@ -40,6 +40,7 @@ export class Expert implements Model {
       writer,
       confidence: SURE,
       roles: [],
+      taskWords: this.taskWords,
       firstSlot,
     });
     if (earlier.at(-1)?.result) this.#references.set(EARLIER, earlier.at(-1)!.result!.id);

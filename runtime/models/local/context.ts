@@ -20,6 +20,8 @@ export interface ContextOptions {
   readonly confidence: Confidence;
   /** Roles that the writer knows of, loaded or not. */
   readonly roles: readonly string[];
+  /** Taught words for a subagent's task, beside the built-in ones. */
+  readonly taskWords?: readonly string[];
   readonly firstSlot?: number;
 }
 
@@ -50,7 +52,7 @@ export class LocalContext implements Context {
       pieces,
       slots: this.slots,
       roles: [...new Set([...subagents.map(({ name }) => name), ...options.roles])],
-      taskWords: TASK_WORDS,
+      taskWords: [...TASK_WORDS, ...options.taskWords ?? []],
       choose: (symbols) => this.#choose(symbols),
     });
     const last = earlier.at(-1)?.result;

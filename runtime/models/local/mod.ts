@@ -36,7 +36,8 @@ export async function loadLocalModel(folder: string, options: LocalOptions = {})
     if (!parsed.success) throw new ModelFileError(`Cannot load ${folder}: bough.json: ${parsed.issues[0].message}`);
     const lessons = { ...parsed.output, ...confidence && { confidence } };
     const encoder = new Encoder(tokenizer, lessons.words.split(" "));
-    const closed = [...SPECIAL_SYMBOLS, ...TASK_WORDS, ...FORMULA_WORDS, ...REASONS, ...lessons.roles ?? []];
+    const taught = [...lessons.roles ?? [], ...lessons.taskWords];
+    const closed = [...SPECIAL_SYMBOLS, ...TASK_WORDS, ...FORMULA_WORDS, ...REASONS, ...taught];
     const tokens = [...new Set(closed.flatMap((symbol) => encoder.encode(symbol)))];
     const decoder = new Decoder(network, encoder, tokens, network.shape.context);
     return {
@@ -53,12 +54,13 @@ export async function loadLocalModel(folder: string, options: LocalOptions = {})
   }
 }
 
-async function open(brief: Brief, decoder: Decoder, { roles, confidence }: Lessons): Promise<Context> {
+async function open(brief: Brief, decoder: Decoder, { roles, confidence, taskWords }: Lessons): Promise<Context> {
   const { role, task } = brief;
   if (roles && !roles.includes(role.name)) {
     throw new FaultError("DeclinedError", declineReason("untaught", task, role.name));
   }
   const pieces = await readTask(brief);
   if (!pieces) throw new FaultError("DeclinedError", declineReason("long", task));
-  return new LocalContext(brief, pieces, { writer: new NetworkWriter(decoder), confidence, roles: roles ?? [] });
+  const writer = new NetworkWriter(decoder);
+  return new LocalContext(brief, pieces, { writer, confidence, taskWords, roles: roles ?? [] });
 }
