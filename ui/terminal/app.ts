@@ -1,6 +1,6 @@
 import type { BoughOptions } from "../../runtime/bough.ts";
 import { homeFolder } from "../../runtime/config.ts";
-import { messageOf, UsageError } from "../../runtime/faults.ts";
+import { FaultError, messageOf, UsageError } from "../../runtime/faults.ts";
 import type { Confirmation } from "../../sandbox/mod.ts";
 import { bind, type Binding } from "./keys.ts";
 import type { Pane } from "./panes/pane.ts";
@@ -28,7 +28,7 @@ export class App {
   focus: Focus = "task";
   #options: BoughOptions;
   #switching?: Promise<void>;
-  #keys = new Map<string, string | undefined>();
+  #keys = new Map<string, string>();
 
   private constructor(options: BoughOptions) {
     this.#options = options;
@@ -41,7 +41,7 @@ export class App {
     const app = new App(options);
     app.workspace = await app.#openWorkspace();
     app.workspace.loadModel().catch((error) => {
-      if (error instanceof UsageError && app.#keys.size === 0) app.shell.closed.reject(error);
+      if (error instanceof UsageError) app.shell.closed.reject(error);
       else app.shell.say(messageOf(error), "warning");
     });
     return app;
@@ -147,9 +147,11 @@ export class App {
     return await this.shell.ask<boolean>((answer) => confirmation(asked, answer, isTyping), signal) ?? false;
   }
 
-  async #askKey(variable: string): Promise<string | undefined> {
+  async #askKey(variable: string): Promise<string> {
     const { secret } = await import("./panes/questions.ts");
     const key = this.#keys.get(variable) ?? await this.shell.ask<string>((answer) => secret(variable, answer));
+    // After a fault, the next task loads the model again, and so asks again.
+    if (key === undefined) throw new FaultError("ProviderRejectedError", `No key was given for ${variable}.`);
     this.#keys.set(variable, key);
     return key;
   }

@@ -77,8 +77,11 @@ export class Workspace {
   }
 
   async loadModel(): Promise<void> {
-    await this.bough.ready(this.role);
-    this.modelName = (await this.bough.model()).name;
+    const [ready, model] = [this.bough.ready(this.role), this.bough.model()];
+    // Both wait for the same load. If it fails, the role's error is the one that explains it.
+    await Promise.allSettled([ready, model]);
+    await ready;
+    this.modelName = (await model).name;
     this.shell.changed();
   }
 

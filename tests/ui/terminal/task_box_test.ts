@@ -113,26 +113,28 @@ Deno.test("a session whose scratch folder was removed goes on in a new one, whic
   assert.ok(!existsSync(ui.app.workspace.bough.dir));
 });
 
-Deno.test("a missing API key is asked for, used, and never drawn", async () => {
+Deno.test("a missing API key is asked for until it is given, used, and never drawn", async () => {
   const keys: (string | null)[] = [];
   await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
-    keys.push(request.headers.get("x-api-key"));
+    keys.push(request.headers.get("authorization"));
     return Response.json({ error: { message: "refused" } }, { status: 400 });
   });
   using home = temporaryFolder();
   const { screen, send, exited } = launch(
-    ["--scratch", "--model", "anthropic:test", "--base-url", `http://127.0.0.1:${server.addr.port}`],
-    { BOUGH_HOME: home.path, BOUGH_CONFIG: home.path, ANTHROPIC_API_KEY: "" },
+    ["--scratch", "--model", "openai:test", "--base-url", `http://127.0.0.1:${server.addr.port}`],
+    { BOUGH_HOME: home.path, BOUGH_CONFIG: home.path, OPENAI_API_KEY: "" },
   );
-  await screen.sees("ANTHROPIC_API_KEY is not set");
+  await screen.sees("OPENAI_API_KEY is not set");
+  await send(KEYS.escape);
+  await screen.sees("No key was given");
+  await send(KEYS.enter);
+  await screen.sees("OPENAI_API_KEY is not set");
   await send("\x1b[200~made-up-key\x1b[201~");
   await screen.sees("› •••••••••••");
-  await send(KEYS.enter);
-  await screen.sees("Examples");
   await send(KEYS.enter);
   await screen.sees(/refused[^]*Type a task/);
   await send(KEYS.ctrlC);
   assert.equal((await exited).code, 0);
-  assert.equal(keys.at(-1), "made-up-key");
+  assert.equal(keys.at(-1), "Bearer made-up-key");
   assert.doesNotMatch(screen.written, /made-up-key/);
 });
