@@ -66,7 +66,7 @@ function outcomesMessage(calls: readonly CallPart[], outcomes: readonly Outcome[
       type: "tool-result",
       toolCallId,
       toolName,
-      output: { type: "fault" in outcomes[index] ? "error-text" : "text", value: outcomeText(outcomes[index]) },
+      output: { type: "text", value: outcomeText(outcomes[index]) },
     })),
   };
 }

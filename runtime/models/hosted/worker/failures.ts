@@ -57,6 +57,9 @@ function diagnose(
   const known = toFault(error, "ModelError").error_type;
   if (known !== "ModelError") return { type: known, message };
   const host = hostOf(endpoint);
+  if (error instanceof Deno.errors.NotCapable) {
+    return { type: "ProviderRejectedError", message: `${host} redirects to another host: ${message.split(",")[0]}` };
+  }
   const status = statusCode ?? (typeof code === "number" ? code : undefined);
   const all = `${type} ${code} ${message} ${responseBody}`;
   const said = `${host} answered${status ? ` ${status}` : ""}: ${message || responseBody || "no reason"}`;

@@ -1,3 +1,4 @@
+import process from "node:process";
 import { Channel, type Message } from "../../../../sandbox/host/channel.ts";
 import { queryPermissions } from "../../../../sandbox/host/permissions.ts";
 import type { Fault } from "../../../faults.ts";
@@ -8,6 +9,9 @@ import { requestReply } from "./request.ts";
 declare const self: { postMessage(message: Message): void; onmessage(event: MessageEvent<Message>): void };
 
 const PROBE_MS = 2000;
+
+// The providers' packages read variables as they load, which this Worker may not do.
+process.env = {};
 
 let endpoint: Endpoint;
 const underWay = new Map<number, AbortController>();
