@@ -15,7 +15,11 @@ const TO_999 = `(?:(?:${TO_99} |a )?hundred\\b(?:(?: and)? ${TO_99}(?! hundred))
 const SCALED = `(?:(?:${TO_999}|a|\\d+(?:\\.\\d+)?) (?:${Object.keys(SCALES).join("|")})\\b)`;
 const WHOLE = `${SCALED}(?: ${SCALED})*(?:(?: and)? ${TO_999}(?! (?:thousand|million|billion)))?|${TO_999}`;
 const DOZENS = `(?:(?:half a|${TO_99}|a) )?dozen\\b`;
-const PHRASE = new RegExp(`(?<![\\w.,])(?:${DOZENS}|(?:${WHOLE})(?: point(?: ${DIGIT})+| and a half\\b)?)`, "gi");
+const DECIMALS = `point(?: ${DIGIT}| oh\\b)+`;
+const PHRASE = new RegExp(
+  `(?<![\\w.,])(?:${DOZENS}|\\d+(?:\\.\\d+)?k\\b|(?:n[ao]ught )?${DECIMALS}|(?:${WHOLE})(?: ${DECIMALS}| and a half\\b)?)`,
+  "gi",
+);
 
 /** Finds the English numbers in a text: "twenty-three", "a dozen", "two point five", "1.5 million". */
 export function numberWords(text: string): NumberWords[] {
@@ -28,7 +32,9 @@ export function numberWords(text: string): NumberWords[] {
 
 function phraseDigits(phrase: string): string {
   if (phrase === "half a dozen") return "6";
-  const [whole, decimals] = phrase.replace(" and a half", " point five").split(" point ");
+  const [whole, decimals] = phrase.replace(" and a half", " point five").replace(/(?<=\d)k$/, " thousand").split(
+    / ?point /,
+  );
   let total = 0;
   let group = 0;
   for (const word of whole.split(/[- ]/)) {
@@ -38,6 +44,6 @@ function phraseDigits(phrase: string): string {
     else if (UNITS.includes(word)) group += UNITS.indexOf(word);
     else group += Number(word) || 0;
   }
-  const fraction = decimals?.split(" ").map((word) => UNITS.indexOf(word)).join("");
+  const fraction = decimals?.split(" ").map((word) => Math.max(0, UNITS.indexOf(word))).join("");
   return `${total + group}${fraction ? `.${fraction}` : ""}`;
 }

@@ -5,13 +5,16 @@ import { EMBEDDING } from "../runtime/network/shape.ts";
 import { createTokenizer } from "../runtime/network/tokenizer.ts";
 import { createModel, deriveVocabulary, type Example, type Model, readModel, type Vocabulary } from "./network/mod.ts";
 import { knownWords } from "./tasks/wordings.ts";
-import { toExample } from "./traces/examples.ts";
+import { toExample, withoutEnding } from "./traces/examples.ts";
 import type { Trace } from "./traces/trace.ts";
 
 export const SHAPE = { width: 192, layers: 6, heads: 6, kvHeads: 3, feedForward: 512 };
 const VOCABULARY_SIZE = 12_288;
 /** Ordinary words move slowly, so that they stay near the synonyms that training never shows. */
 const WORD_RATE = 0.3;
+
+/** Endings are a fifth of the tokens and soon learned, so most examples stop at their last call. */
+const ENDINGS_ONE_IN = 3;
 
 async function vocabularyFrom(base?: string): Promise<Vocabulary> {
   if (base === undefined) {
@@ -42,7 +45,7 @@ export async function examplesFor(
   const encoder = new Encoder(createTokenizer(model.tokenizer), words);
   const examples: Example[] = [];
   for await (const trace of traces) {
-    const example = toExample(trace, encoder);
+    const example = toExample(examples.length % ENDINGS_ONE_IN === 0 ? trace : withoutEnding(trace), encoder);
     if (example.tokens.length <= model.shape.context) examples.push(example);
   }
   return examples;

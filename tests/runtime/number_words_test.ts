@@ -12,6 +12,7 @@ Deno.test("numbers in words are read, and neighbours stay apart", () => {
     "fifteen hundred": ["1500"],
     "two point five, three and a half, half a dozen": ["2.5", "3.5", "6"],
     "1.5 million": ["1500000"],
+    "nought point six, point oh five, 2.5k": ["0.6", "0.05", "2500"],
     "someone often weighs stones": [],
   };
   for (const [text, digits] of Object.entries(cases)) {

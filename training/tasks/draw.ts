@@ -22,22 +22,22 @@ const RESULTS = {
   grep: 1,
   factor: 0.4,
 };
-const ACTIONS = { note: 9, copy: 4, move: 2.2, delete: 1.8, edit: 2 };
+const ACTIONS = { note: 9, copy: 4, move: 2.2, delete: 1.8, edit: 2.6 };
 /** How often each rule starts a task. */
 export const MIX = {
-  calc: 7,
+  calc: 8,
   story: 15,
   several: 0.8,
   stat: 17,
   table: 8,
   grouped: 2.5,
-  rows: 2.5,
+  rows: 3,
   each: 1,
   compare: 3.5,
-  combine: 3,
-  read: 4,
+  combine: 3.5,
+  read: 5,
   list: 3.5,
-  find: 2.7,
+  find: 3,
   grep: 2.2,
   factor: 2,
   step: 0.15,
@@ -45,15 +45,17 @@ export const MIX = {
   decline: 8,
   show: 5,
   save: 13,
-  round: 1.5,
+  round: 2,
   narrow: 1.2,
-  both: 5,
-  then: 3.5,
+  both: 7,
+  then: 5.5,
   follow_up: 1.5,
   impossible: 4,
 };
 const WRAPPERS = ["show", "save", "round", "narrow", "both", "then", "follow_up", "impossible"];
 const PARTS = /^(?:np|say|request)2?$/;
+const SHORT_PART = 8;
+const PART_TRIES = 30;
 const QUIET: Noise = { typos: 0, strangers: 0 };
 
 /** Draws one task: a request of the rule, with chat round it and noise in it. */
@@ -73,6 +75,9 @@ export function drawTask(rule: string, scene: Scene, { noisy }: { noisy: boolean
     if (/[^.?!]$/.test(task) && random.chance(0.5)) task += asks ? "?" : random.weighted({ ".": 10, "!": 1, "?": 1 });
     else if (random.chance(0.3)) task = task.replace(/[.?]$/, "");
   }
+  if (noisy && random.chance(0.04) && !bare.some((value) => task.startsWith(value))) {
+    task = `${scene.wordings.word(random.pick(["stem", "person"]), random)}${random.pick([", ", ": ", " - "])}${task}`;
+  }
   if (noisy && random.chance(0.03)) strayName(task, scene);
   return { request, text: task };
 }
@@ -90,9 +95,14 @@ function strayName(task: string, scene: Scene): void {
   if (word && !isTaken) scene.files[word + scene.random.pick([".txt", "/old.txt"])] = scene.numbers();
 }
 
-function drawRequest(name: string, scene: Scene, noise: Noise, isPart: boolean): Draw {
+function drawRequest(
+  name: string,
+  scene: Scene,
+  noise: Noise,
+  isPart: boolean,
+  frame: Frame = scene.wordings.expand(name, scene.random),
+): Draw {
   let rule = name.split(".")[0];
-  const frame = scene.wordings.expand(name, scene.random);
   if (rule === "narrow") rule = narrow(frame, scene);
   const { parts, flags, formula } = frame;
   const variables = new Set(parts.flatMap((part) => typeof part === "string" ? [] : [part.variable]));
@@ -139,12 +149,19 @@ function drawPart(variable: string, outer: Request, scene: Scene, noise: Noise):
   const isPhrase = variable.startsWith("np");
   const isNumber = outer.formula !== undefined || ["round", "both"].includes(outer.rule);
   const weights: Record<string, number> = variable.startsWith("request")
-    ? { ...RESULTS, ...ACTIONS, save: 3 }
+    ? { ...RESULTS, ...ACTIONS, read: 5, list: 2.5, save: 7 }
     : isNumber
     ? { ...NUMBERS, calc: outer.rule === "both" ? 30 : outer.rule === "combine" ? 0 : 8, combine: 0 }
     : { ...RESULTS, ...isPhrase ? { round: 0.5 } : { story: 2 } };
   const rule = random.weighted(weights);
-  const drawn = drawRequest(rule === "save" ? rule : `${rule}.${isPhrase ? "np" : "say"}`, scene, noise, true);
-  if (drawn.request.values.dest && !variable.startsWith("request")) throw new Unusable("saved twice");
-  return drawn;
+  const name = rule === "save" ? rule : `${rule}.${isPhrase ? "np" : "say"}`;
+  // People keep the parts of a double request short.
+  const longest = ["both", "then"].includes(outer.rule) && random.chance(0.8) ? SHORT_PART : Infinity;
+  for (let tries = 0; tries < PART_TRIES; tries++) {
+    const frame = scene.wordings.expand(name, random);
+    const words = frame.parts.map((part) => typeof part === "string" ? part : `$${part.variable}`).join("");
+    const savesTwice = words.includes("$dest") && !variable.startsWith("request");
+    if (!savesTwice && words.split(" ").length <= longest) return drawRequest(name, scene, noise, true, frame);
+  }
+  throw new Unusable("no part that fits");
 }

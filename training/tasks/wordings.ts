@@ -26,6 +26,8 @@ const HEADING = /^\[([\w.]+)([^=\]]*)(?:=([^\]@]*)([^\]]*))?\]$/;
 const TOKEN = /\\(.)|<([\w.]+)>|\$([a-z]+\d?)|@([a-z]\w*)|([{|}])|([^\\<$@{|}]+|.)/g;
 /** One line in 32 is held out, in each rule that has enough of them. */
 const HELD_OUT_BELOW = 8;
+/** A rarer word may be a wording's own typo. */
+const FEWEST_USES = 3;
 const FEWEST_TO_SPLIT = 80;
 
 export function parseWording(text: string): Node[] {
@@ -84,11 +86,12 @@ function wordingFiles(): string[] {
   return Array.from(Deno.readDirSync(FOLDER), ({ name }) => name).filter((name) => name.endsWith(".txt")).sort();
 }
 
-/** Every word of the grammar, commonest first. */
+/** The words of the grammar, commonest first. */
 export function knownWords(): string[] {
   const text = wordingFiles().map((file) => Deno.readTextFileSync(join(FOLDER, file))).join("\n");
   const words = wordsOf(text.replace(/^[[#].*|<[\w.]+>|[$@]\w+/gm, " ")).filter((word) => /^\D+$/.test(word));
-  return [...Map.groupBy(words, (word) => word)].sort(([, a], [, b]) => b.length - a.length).map(([word]) => word);
+  const counted = [...Map.groupBy(words, (word) => word)].filter(([, uses]) => uses.length >= FEWEST_USES);
+  return counted.sort(([, a], [, b]) => b.length - a.length).map(([word]) => word);
 }
 
 /** The grammar in training/wordings, whose README gives its form. */

@@ -110,7 +110,7 @@ export class Generator {
       if (this.options.role) return undefined;
       plan = this.#plan(draw, role = "agent");
     }
-    const hasOpener = noisy && random.chance(kind === "follow_up" ? 0.88 : 0.08);
+    const hasOpener = noisy && random.chance(kind === "follow_up" ? 0.88 : 0.15);
     const opener = hasOpener ? drawTask(random.weighted(OPENERS), scene, { noisy: false }) : undefined;
     const sandbox = memorySandbox(scene.files);
     const expert = new Expert(random);

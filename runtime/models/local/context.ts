@@ -69,9 +69,9 @@ export class LocalContext implements Context {
     return this.options.writer.confidence;
   }
 
-  /** The task's slots that a plan must either use or leave. "One" is exempt, as it is so often a pronoun. */
+  /** The task's slots that a plan must either use or leave. */
   get named(): Slot[] {
-    const named = this.pieces.filter(({ meaning, words }) => meaning && !(meaning.kind === "number" && words.length));
+    const named = this.pieces.filter((piece) => piece.meaning && !isIncidental(piece));
     return [...new Set(named.map(({ meaning }) => this.slots.of(meaning!)))];
   }
 
@@ -151,4 +151,9 @@ export class LocalContext implements Context {
   close(): void {
     this.options.writer.close();
   }
+}
+
+/** "One" is so often a pronoun, and a column of names or dates only says what the rows are. */
+function isIncidental({ meaning, words }: Piece): boolean {
+  return meaning!.kind === "number" ? words.length > 0 : meaning!.kind === "labels" || meaning!.kind === "dates";
 }

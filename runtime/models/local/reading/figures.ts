@@ -4,7 +4,8 @@ import type { Claims } from "./pieces.ts";
 
 const DIGITS = String.raw`(?:\d{1,3}(?:,\d{3})+(?!,?\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+\b)?`;
 const NUMBER = new RegExp(
-  String.raw`(?:(?<![\p{L}\p{N}%)])([-−][$€£]?|negative )|(?<![\p{L}\p{N}.]))(?=\.?\d)(${DIGITS})`,
+  String
+    .raw`(?:(?<![\p{L}\p{N}%)]|\b(?:head|tail) )([-−][$€£]?|negative )|(?<![\p{L}\p{N}.])|(?<=\bx))(?=\.?\d)(${DIGITS})`,
   "giu",
 );
 const DATE =

@@ -14,8 +14,10 @@ interface Guess {
 const CHUNK = /(?:(?!->|=>)[^\s\0,;:<>=+→"“”()—–])+/gu;
 const EXTENSION = /[^\s.]\.[a-z][a-z\d]{0,7}$/i;
 const ABBREVIATION = /^(?:[a-z]\.)[gem]$|\.\.\./i;
-const ROOTED = /^(?:\.{1,2}|~)?\/\.*\p{L}|\p{L}.*\/$/u;
+const ROOTED = /^(?:\.{1,2}|~)?\/\.*\p{L}|\p{L}.+\/$/u;
 const WILDCARD = /^(?=.*[*?])(?=.*[\p{L}.])(?![^.]*[\p{L}\d]\*[\p{L}\d][^.]*$)/u;
+/** With nothing after it to multiply by. */
+const LONE_STAR = /(?<=\p{L} )\*(?=[.?!]?$| (?:and|to|into)\b)/u;
 const ADDRESS = /\b(?:https?:\/\/|www\.)[^\s\0]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
 const LIKELY_EXTENSIONS = [".txt", ".csv", ".md", ".log"];
 const LONGEST_NAME_IN_WORDS = 7;
@@ -77,6 +79,8 @@ export async function claimPaths(
   const guesses = guessesIn(claims, chunks);
   const kinds = await folder.kinds(guesses.map(({ probe }) => probe));
   guesses.forEach((guess, index) => claimGuess(claims, guess, kinds[index]));
+  const star = LONE_STAR.exec(claims.rest);
+  if (star) claims.hide(star.index, star.index + 1, { kind: "pattern", text: "*" });
   for (const { start, end } of chunks) {
     const meaning = unseenMeaning(claims.task.slice(start, end));
     if (meaning) claims.hide(start, end, meaning);
