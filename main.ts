@@ -16,6 +16,7 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
   data: ["Make training traces", () => import("./ui/commands/data.ts")],
   train: ["Train a model", () => import("./ui/commands/train.ts")],
   export: ["Write a model for other engines", () => import("./ui/commands/export.ts")],
+  bench: ["Time Bough beside its peers", () => import("./ui/commands/bench.ts")],
   sessions: ["List the saved sessions", () => import("./ui/commands/sessions.ts")],
   replay: ["Play a saved session", () => import("./ui/commands/replay.ts")],
   trust: ["Allow a folder's own roles, skills and tools", () => import("./ui/commands/trust.ts")],

@@ -16,6 +16,7 @@ import { FORMULA_WORDS, REASONS, SPECIAL_SYMBOLS, TASK_WORDS } from "./symbols.t
 export const EMBEDDED: string = join(import.meta.dirname!, "../../../weights");
 
 export interface LocalModel extends Model {
+  readonly decoder: Decoder;
   permissions(): Promise<Record<string, string>>;
   close(): Promise<void>;
 }
@@ -23,11 +24,13 @@ export interface LocalModel extends Model {
 export interface LocalOptions extends NetworkOptions {
   /** In place of the model's own thresholds. */
   readonly confidence?: Confidence;
+  /** Makes each run's writer, for whoever wants to watch what it reads and chooses. */
+  writer?(decoder: Decoder): NetworkWriter;
 }
 
 /** Loads a model's folder. A missing or damaged one is a `UsageError`. */
 export async function loadLocalModel(folder: string, options: LocalOptions = {}): Promise<LocalModel> {
-  const { confidence, ...networkOptions } = options;
+  const { confidence, writer = (decoder) => new NetworkWriter(decoder), ...networkOptions } = options;
   // The embedded model's passes are too short to gain from sharing them among threads.
   const loading = loadNetwork(folder, { threads: folder === EMBEDDED ? 1 : undefined, ...networkOptions });
   try {
@@ -42,7 +45,8 @@ export async function loadLocalModel(folder: string, options: LocalOptions = {})
     const decoder = new Decoder(network, encoder, tokens, network.shape.context);
     return {
       name: folder === EMBEDDED ? "embedded" : folder,
-      open: (brief) => open(brief, decoder, lessons),
+      decoder,
+      open: (brief) => open(brief, writer(decoder), lessons),
       permissions: () => network.permissions(),
       close: () => network.close(),
     };
@@ -54,13 +58,12 @@ export async function loadLocalModel(folder: string, options: LocalOptions = {})
   }
 }
 
-async function open(brief: Brief, decoder: Decoder, { roles, confidence, taskWords }: Lessons): Promise<Context> {
+async function open(brief: Brief, writer: NetworkWriter, { roles, confidence, taskWords }: Lessons): Promise<Context> {
   const { role, task } = brief;
   if (roles && !roles.includes(role.name)) {
     throw new FaultError("DeclinedError", declineReason("untaught", task, role.name));
   }
   const pieces = await readTask(brief);
   if (!pieces) throw new FaultError("DeclinedError", declineReason("long", task));
-  const writer = new NetworkWriter(decoder);
   return new LocalContext(brief, pieces, { writer, confidence, taskWords, roles: roles ?? [] });
 }
