@@ -1,3 +1,4 @@
+import { canonicalFormula } from "./formulas.ts";
 import { type Noise, roughen } from "./noise.ts";
 import { type Request, Unusable } from "./request.ts";
 import type { Scene } from "./scene.ts";
@@ -82,6 +83,10 @@ export function drawTask(rule: string, scene: Scene, { noisy }: { noisy: boolean
   return { request, text: task };
 }
 
+function withVariables({ parts }: Frame): string {
+  return parts.map((part) => typeof part === "string" ? part : `$${part.variable}`).join("");
+}
+
 function joinSentences(first: string, second: string, { random }: Scene): string {
   if (/^[,.;:]/.test(second)) return first.replace(/[.?!]$/, "") + second;
   const gap = /[,.;:!?-]$/.test(first) ? " " : random.weighted({ ", ": 5, ". ": 6, " - ": 1.5, " ": 1.5, "; ": 0.4 });
@@ -104,7 +109,8 @@ function drawRequest(
 ): Draw {
   let rule = name.split(".")[0];
   if (rule === "narrow") rule = narrow(frame, scene);
-  const { parts, flags, formula } = frame;
+  const { parts, flags } = frame;
+  const formula = frame.formula && canonicalFormula(frame.formula, withVariables(frame));
   const variables = new Set(parts.flatMap((part) => typeof part === "string" ? [] : [part.variable]));
   const request: Request = { rule, flags, formula, values: {}, lists: {}, parts: {}, namesColumn: false };
   const wording = parts.filter((part) => typeof part === "string").join("");
@@ -159,7 +165,7 @@ function drawPart(variable: string, outer: Request, scene: Scene, noise: Noise):
   const longest = ["both", "then"].includes(outer.rule) && random.chance(0.8) ? SHORT_PART : Infinity;
   for (let tries = 0; tries < PART_TRIES; tries++) {
     const frame = scene.wordings.expand(name, random);
-    const words = frame.parts.map((part) => typeof part === "string" ? part : `$${part.variable}`).join("");
+    const words = withVariables(frame);
     const savesTwice = words.includes("$dest") && !variable.startsWith("request");
     if (!savesTwice && words.split(" ").length <= longest) return drawRequest(name, scene, noise, true, frame);
   }

@@ -36,12 +36,3 @@ export function typedList(items: readonly string[], random: Random): string {
   const last = comma === ", " ? random.weighted({ " and ": 14, ", and ": 2, ", ": 3, " & ": 1 }) : comma;
   return `${items.slice(0, -1).join(comma)}${last}${items.at(-1)}`;
 }
-
-/** The pairs of a formula's variables of which, in real life, the first is nearly always the larger. */
-export function naturalOrder(formula: string): [larger: string, smaller: string][] {
-  const pairs = formula.replaceAll(" ", "").matchAll(/\$([a-d])(%?)([-+*/])(?=\$([a-d])\b(%|\*100)?)/g);
-  return Array.from(pairs).flatMap(([, left, leftPercent, operator, right, after]): [string, string][] => {
-    if (leftPercent || after === "*100") return [[right, left]];
-    return after || "-/".includes(operator) ? [[left, right]] : [];
-  });
-}

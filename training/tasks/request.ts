@@ -2,7 +2,7 @@
 export interface Request {
   readonly rule: string;
   readonly flags: ReadonlySet<string>;
-  /** Each variable's value: a number's digits, a name without its quotes. */
+  /** Each variable's value, in the wording's order: a number's digits, a name without its quotes. */
   readonly values: Record<string, string>;
   /** The members of `$files` and `$numbers`. */
   readonly lists: Record<string, readonly string[]>;

@@ -1,6 +1,7 @@
 import { numberWords } from "../../runtime/number_words.ts";
 import { columnsFor, MONTHS, plainContent, setMembers, wantsTable } from "./folders.ts";
-import { naturalOrder, typedCount, typedFormula, typedList, typedNumber } from "./numbers.ts";
+import { naturalOrder } from "./formulas.ts";
+import { typedCount, typedFormula, typedList, typedNumber } from "./numbers.ts";
 import { type Request, Unusable } from "./request.ts";
 import type { Scene } from "./scene.ts";
 

@@ -64,11 +64,14 @@ export function measureOf(request: Request, defaultStat?: string): Measure {
     end in values ? { named: values[end] } : flags.has(`${end}1`) ? "1" : undefined;
   const period = ["month", "year"].find((period) => flags.has(`by_${period}`));
   const where = conditionsOf(request);
+  const [measured, multiplier] = Object.keys(values).flatMap((name) =>
+    name === "col" || name === "times" ? values[name] : []
+  );
   return {
     stat: stats[0] ?? defaultStat,
     unit: ["filled_lines", "lines"].find((unit) => flags.has(unit)),
-    column: namesColumn || values.times ? column(values.col) : undefined,
-    times: column(values.times),
+    column: namesColumn || values.times ? column(measured) : undefined,
+    times: column(multiplier),
     where: where.length > 0 ? where : undefined,
     by: period ? { constant: period } : column(values.by),
     top: rank("top"),

@@ -19,8 +19,11 @@ export interface Job {
 }
 
 export function sourceOf({ values, lists, flags }: Request): Source {
-  const { file, file2, file3, glob, prefix, suffix, infix, ext, folder, except } = values;
-  const named = [file, file2, file3, ...lists.files ?? []].filter((name) => name !== undefined);
+  const { glob, prefix, suffix, infix, ext, folder, except } = values;
+  const named = [
+    ...Object.keys(values).flatMap((name) => /^file\d?$/.test(name) ? values[name] : []),
+    ...lists.files ?? [],
+  ];
   const sets: (Term | "" | undefined)[] = [
     glob && { named: glob },
     prefix && { pattern: "<prefix>", of: prefix },

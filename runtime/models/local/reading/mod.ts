@@ -39,7 +39,9 @@ export async function readTask(
     if (meaning?.kind === "file" && outlines.has(meaning.text)) {
       return { ...piece, meaning: { ...meaning, kind: "table" } };
     }
-    return piece.quoted && meaning?.kind === "text" ? { ...piece, meaning: lookUp(meaning.text) ?? meaning } : piece;
+    // A quoted text may be meant to the letter, so it keeps its own spelling.
+    const kind = piece.quoted && meaning?.kind === "text" ? lookUp(meaning.text)?.kind : undefined;
+    return kind ? { ...piece, meaning: { kind, text: meaning!.text } } : piece;
   });
   return joinFileLists(pieces.sort((a, b) => a.start - b.start), task);
 }
