@@ -13,10 +13,13 @@ const MOST_WORKERS = 8;
 const SEED_STRIDE = 10_007;
 
 /** Makes traces on every core. Each batch has its own seed, so the result is the same on any number of them. */
-export async function* generateTraces({ seed, count, share }: Batch): AsyncGenerator<Trace> {
+export async function* generateTraces(
+  { seed, count, share }: Batch,
+  cores = navigator.hardwareConcurrency,
+): AsyncGenerator<Trace> {
   const batches = Math.ceil(count / BATCH_SIZE);
   const workers = Array.from(
-    { length: Math.min(navigator.hardwareConcurrency, MOST_WORKERS, batches) },
+    { length: Math.min(cores, MOST_WORKERS, batches) },
     () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
   );
   function order(index: number): Promise<Trace[] | Error> {
