@@ -1,7 +1,10 @@
 import { join } from "node:path";
-import { readModel, type Summary, train, type TrainOptions } from "./network/mod.ts";
+import { UsageError } from "../runtime/faults.ts";
+import { type Model, readModel, type Summary, train, type TrainOptions } from "./network/mod.ts";
 import { embeddingRates, examplesFor, freshModel } from "./recipe.ts";
 import { knownWords, type Share } from "./tasks/wordings.ts";
+import { Course, reconcile, type Teaching } from "./teaching/course.ts";
+import { missingSymbols, passagesOf, symbolRates, withSymbols } from "./teaching/pretrained.ts";
 import { generateTraces } from "./traces/parallel.ts";
 import type { Trace } from "./traces/trace.ts";
 import { readTraces, TRACE_FILES } from "./traces/trace_file.ts";
@@ -16,41 +19,140 @@ export interface ModelTraining
   /** The folder of a model to go on from, or of one to take word embeddings from. */
   readonly from?: string;
   readonly embeddings?: string;
+  /** The folder of a pretrained model to fine-tune with LoRA, and a file of plain text to mix in. */
+  readonly base?: string;
+  readonly text?: string;
+  /** Lessons to learn as well. With them, `minutes` covers all the work, and not the training alone. */
+  readonly teach?: Teaching;
   onTraces?(fraction: number): void;
+  onNote?(text: string): void;
 }
 
-const TRACES_A_MINUTE = 12_000;
-const MOST_TRACES = 700_000;
-const HELD_OUT = 500;
+/** What suits one kind of training. */
+interface Method {
+  readonly tracesAMinute: number;
+  readonly heldOut: number;
+  /** How many of the lessons' tasks the taught model is tried on. */
+  readonly examined: number;
+  settings(model: Model, minutes: number): Partial<TrainOptions>;
+}
+
+const MOST_TRACES = 800_000;
+/** Plain text, as a share of the traces' tokens. */
+const TEXT_SHARE = 0.1;
+/** Tasks of the lessons, for each built-in trace. */
+const LESSON_SHARE = 0.22;
+/** Kept back for saving and trying a taught model. */
+const CLOSING_MINUTES = 0.1;
+
+const WHOLE: Method = {
+  tracesAMinute: 12_000,
+  heldOut: 500,
+  examined: 100,
+  settings: (model, minutes) => ({
+    embeddingRates: embeddingRates(model),
+    batchTokens: minutes < 30 ? 2500 : 4000,
+    evaluateEveryMinutes: Math.max(2, minutes / 8),
+  }),
+};
+
+/** Adds lessons to a trained model, at rates that leave what it knows in place. */
+const GENTLE: Method = {
+  tracesAMinute: 7_000,
+  heldOut: 200,
+  examined: 100,
+  settings: (model) => ({
+    rates: { matrices: 0.0008, embeddings: 0.003, norms: 0.001 },
+    embeddingRates: embeddingRates(model),
+    evaluateEveryMinutes: Infinity,
+  }),
+};
+
+const LORA: Method = {
+  tracesAMinute: 800,
+  heldOut: 48,
+  examined: 20,
+  settings: (model, minutes) => ({
+    lora: { rank: 16 },
+    batchTokens: 384,
+    embeddingRates: symbolRates(model),
+    evaluateEveryMinutes: Math.max(15, minutes / 4),
+  }),
+};
+
+async function startingModel({ base, from, seed, embeddings }: ModelTraining): Promise<Model> {
+  if (base) return withSymbols(await readModel(base));
+  if (!from) return freshModel(seed, embeddings);
+  const model = await readModel(from);
+  if (missingSymbols(model).length > 0) throw new UsageError(`Bough did not train ${from}. Give it as --base.`);
+  return model;
+}
 
 /** Makes the traces and trains on them. Gives nothing if it was stopped before training began. */
 export async function trainModel(options: ModelTraining): Promise<Summary | undefined> {
-  const { minutes, seed, data, from, signal, onTraces } = options;
-  const model = from ? await readModel(from) : await freshModel(seed, options.embeddings);
+  const started = performance.now();
+  const { minutes, seed, data, text, teach, threads, signal, onTraces, onNote } = options;
+  const model = await startingModel(options);
+  const isPretrained = Boolean(options.base || model.metadata.pretrained);
+  const method = isPretrained ? LORA : teach ? GENTLE : WHOLE;
+  await using course = teach && await Course.open(teach, model);
+  if (course) onNote?.(`Checked ${course.wordings} wordings.`);
+
   const roles = new Set<string>();
-  async function* traces(share: Share, count: number): AsyncGenerator<Trace> {
+  async function* builtIn(share: Share, count: number): AsyncGenerator<Trace> {
     let made = 0;
-    for await (
-      const trace of data ? readTraces(join(data, TRACE_FILES[share])) : generateTraces({ seed, count, share })
-    ) {
+    const source = data
+      ? readTraces(join(data, TRACE_FILES[share]))
+      : generateTraces({ seed, count, share }, threads || undefined);
+    for await (const trace of source) {
       if (signal?.aborted) return;
       if (!data && share === "training") onTraces?.(++made / count);
       roles.add(trace.role);
       yield trace;
     }
   }
-  const words = knownWords();
-  const count = options.traces ?? Math.min(MOST_TRACES, Math.ceil(minutes * TRACES_A_MINUTE));
+  async function* traces(share: Share, count: number): AsyncGenerator<Trace> {
+    if (!course) return yield* builtIn(share, count);
+    const [taught, others] = await Promise.all([
+      course.traces(share === "training" ? seed : -seed - 1, count * LESSON_SHARE, signal),
+      Array.fromAsync(builtIn(share, count)),
+    ]);
+    const kept = reconcile(taught, others);
+    const dropped = taught.length + others.length - kept.length;
+    if (share === "training" && !signal?.aborted) {
+      onNote?.(
+        `Made ${taught.length} traces of the lessons and ${others.length} built-in ones, ` +
+          `and left out ${dropped} that decline what a lesson teaches.`,
+      );
+    }
+    yield* kept;
+  }
+
+  const words = course?.knowledge.words ?? knownWords();
+  const count = options.traces ?? Math.min(MOST_TRACES, Math.ceil(minutes * method.tracesAMinute));
   const examples = await examplesFor(model, words, traces("training", count));
-  const heldOut = await examplesFor(model, words, traces("held-out", Math.min(HELD_OUT, count)));
+  const heldOut = await examplesFor(model, words, traces("held-out", Math.min(method.heldOut, count)));
   if (signal?.aborted) return undefined;
-  return train({
+  const tokens = examples.reduce((sum, example) => sum + example.tokens.length, 0);
+  const passages = text ? await passagesOf(text, model, Math.ceil(TEXT_SHARE * tokens)) : [];
+  const spent = (performance.now() - started) / 60_000 + CLOSING_MINUTES;
+  const summary = await train({
     ...options,
     model,
-    examples,
-    heldOut,
-    embeddingRates: embeddingRates(model),
-    evaluateEveryMinutes: Math.max(2, minutes / 8),
-    metadata: { roles: [...roles].sort(), words: words.join(" ") },
+    examples: examples.concat(passages),
+    heldOut: data && isPretrained ? heldOut.slice(0, method.heldOut) : heldOut,
+    minutes: course ? Math.max(minutes / 2, minutes - spent) : minutes,
+    ...method.settings(model, minutes),
+    metadata: {
+      roles: [...roles].sort(),
+      ...course?.knowledge,
+      words: words.join(" "),
+      ...isPretrained && { pretrained: true },
+    },
   });
+  if (course && summary.finished) {
+    const right = await course.examine(options.out, -seed - 2, method.examined);
+    onNote?.(`${right} of ${method.examined} new tasks in the lessons' own wordings right.`);
+  }
+  return summary;
 }

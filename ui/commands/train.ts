@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { calibrateModel } from "../../eval/calibration.ts";
 import { checkUp } from "../../eval/check_up.ts";
-import { homeFolder } from "../../runtime/config.ts";
+import { configFolder, homeFolder } from "../../runtime/config.ts";
 import { UsageError } from "../../runtime/faults.ts";
 import { trainModel } from "../../training/mod.ts";
 import { giveUp } from "../grants.ts";
-import { type Args, atMost, type Options } from "../options.ts";
+import { type Args, atMost, type Options, SESSION_OPTIONS } from "../options.ts";
 import { modelFolder } from "../plain/download.ts";
 import { print } from "../plain/output.ts";
 import { bar, ProgressLines } from "../plain/progress.ts";
@@ -24,6 +24,8 @@ export const examples = [
   "bough train --minutes 10 --out my-model",
   "bough train --minutes 10 --out my-model --resume",
   "bough train --embeddings HuggingFaceTB/SmolLM2-135M --minutes 60 --out my-model",
+  "bough train --from embedded --teach lessons.yaml --agents .agents --minutes 5 --out my-model",
+  "bough train --base HuggingFaceTB/SmolLM2-135M --text book.txt --minutes 30 --out my-model",
 ];
 
 export const options = {
@@ -37,36 +39,55 @@ export const options = {
   threads: { value: "N", kind: "count", help: "Cores to train on (default: all)" },
   from: { value: "MODEL", help: "Go on from embedded, or from a model's folder" },
   embeddings: { value: "NAME", help: "Start the word embeddings from this pretrained model (default: embedded)" },
+  teach: { value: "FILE", kind: "path", help: "Add these lessons to the model of --from (default: embedded)" },
+  agents: { ...SESSION_OPTIONS.agents, help: "With --teach, the folder of the lessons' roles and tools" },
+  base: { value: "NAME", help: "Fine-tune this pretrained model, from the hub or a folder, with LoRA" },
+  text: { value: "FILE", kind: "path", help: "With --base, mix in this plain text" },
 } as const satisfies Options;
+
+/** A pretrained model takes minutes over its check-ups and calibration, so a shorter run goes without. */
+const BRIEF_MINUTES = 10;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
   atMost(0, words);
   const { minutes = 10, seed = 1, out = join(homeFolder(), "models", "trained"), resume, traces, data, threads } =
     flags;
-  if (flags.from && flags.embeddings) throw new UsageError("Give --from or --embeddings, not both.");
+  if ([flags.from, flags.embeddings, flags.base].filter(Boolean).length > 1) {
+    throw new UsageError("Give only one of --from, --embeddings and --base.");
+  }
+  if (flags.teach && flags.embeddings) throw new UsageError("--teach needs a trained model: give --from or --base.");
+  if (flags.agents && !flags.teach) throw new UsageError("--agents needs --teach.");
+  if (flags.text && !flags.base) throw new UsageError("--text needs --base.");
   if (traces === 0) throw new UsageError("--traces must be at least 1.");
   if (!resume && !flags.overwrite && existsSync(join(out, "config.json"))) {
     throw new UsageError(`${out} already holds a model. Give --resume, --overwrite, or another --out.`);
   }
-  const [from, embeddings] = [
-    flags.from && await modelFolder(flags.from),
+  const teach = flags.teach ? { file: flags.teach, agents: [configFolder(), ...flags.agents ?? []] } : undefined;
+  const [from, embeddings, base] = [
+    flags.from || teach && !flags.base ? await modelFolder(flags.from ?? "embedded") : undefined,
     flags.embeddings && await modelFolder(flags.embeddings),
+    flags.base && await modelFolder(flags.base),
   ];
   giveUp(["net"]);
 
   const stop = new AbortController();
   using _signals = onStopSignal(() => stop.abort());
   using progress = new ProgressLines();
+  const note = (text: string): void => (progress.clear(), print(text));
   const linesFor = trainingLines();
+  const isChecked = !base || minutes >= BRIEF_MINUTES;
   const summary = await trainModel({
-    ...{ minutes, seed, out, resume, traces, data, threads, from, embeddings },
+    ...{ minutes, seed, out, resume, traces, data, threads, from, embeddings, base, teach, text: flags.text },
     signal: stop.signal,
     onTraces: (fraction) => progress.show(() => [`making traces ${bar(fraction)}`]),
+    onNote: note,
     onProgress: (report) => progress.show(linesFor(report)),
     async onEvaluate(folder, step): Promise<void> {
+      // Before its first step, a pretrained model would write until each task's budget ran out.
+      if (!isChecked || base && step === 0) return;
       const { right, tasks, demo } = await checkUp(folder);
-      progress.clear();
-      print(`Step ${step}: ${right} of ${tasks} held-out tasks right.\n${treeText(demo)}\n`);
+      if (teach) note(`Step ${step}: ${right} of ${tasks} built-in tasks right.`);
+      else note(`Step ${step}: ${right} of ${tasks} held-out tasks right.\n${treeText(demo)}\n`);
     },
   });
   progress.clear();
@@ -76,7 +97,9 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
     );
     return 130;
   }
-  const { move } = await calibrateModel(out);
-  print(`${summaryText(summary)}. It declines below a confidence of ${move}.\nUse it with --model ${safeLine(out)}`);
+  print(`${summaryText(summary)}.`);
+  // A taught model keeps the thresholds of the one that it came from.
+  if (isChecked && !(teach && from)) print(`It declines below a confidence of ${(await calibrateModel(out)).move}.`);
+  print(`Use it with --model ${safeLine(out)}`);
   return 0;
 }
