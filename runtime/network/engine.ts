@@ -1,21 +1,19 @@
 import { HIDDEN } from "./decoder.ts";
 import { decodingGraph } from "./decoding_graph.ts";
 import { readWeights } from "./folder.ts";
-import type { NetworkOptions } from "./protocol.ts";
+import type { Tensor } from "./graph.ts";
+import type { ExtendRequest, NetworkOptions } from "./protocol.ts";
 import { floatsOf, sizeOf, type StoredTensor } from "./safetensors.ts";
 import { type Feeds, openSession, type Session } from "./session.ts";
 import { EMBEDDING, outputLayer, type Shape } from "./shape.ts";
 
 /** One sequence's keys and values: for each cache, [capacity, features]. */
 export interface Memory {
-  length: number;
   caches: Float32Array[];
 }
 
-export interface Extension {
+export interface Extension extends Pick<ExtendRequest, "tokens" | "candidates" | "keep" | "scored"> {
   readonly memory: Memory;
-  readonly tokens: readonly number[];
-  readonly candidates: readonly number[];
 }
 
 const LARGE_MODEL = 50e6;
@@ -29,17 +27,17 @@ function rowsOf(table: StoredTensor): Rows {
   return (token) => rows[token] ??= floatsOf(table, token * width, width);
 }
 
-function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
+function integers(values: readonly number[], dims = [values.length]): Tensor {
+  const data = new BigInt64Array(values.length);
+  values.forEach((value, index) => data[index] = BigInt(value));
+  return { data, dims };
 }
 
 /** Runs the network on the calling thread. */
 export class Engine {
   readonly #features: number;
-  /** Where the caches of a batch are laid side by side. */
-  #scratch = new Float32Array();
+  /** By feed, memory that is used again in each pass. */
+  readonly #scratch = new Map<string, Float32Array>();
 
   private constructor(
     readonly shape: Shape,
@@ -61,19 +59,30 @@ export class Engine {
   }
 
   newMemory(): Memory {
-    return { length: 0, caches: Array.from({ length: 2 * this.shape.layers }, () => new Float32Array()) };
+    return { caches: Array.from({ length: 2 * this.shape.layers }, () => new Float32Array()) };
   }
 
   /** Extends several sequences in one pass, and scores each one's candidates. */
   async extend(batch: readonly Extension[]): Promise<Float32Array[]> {
-    const length = Math.max(...batch.map(({ tokens }) => tokens.length));
-    const past = Math.max(...batch.map(({ memory }) => memory.length));
-    const outputs = await this.session.run({ ...this.#tokens(batch, length, past), ...this.#pasts(batch, past) });
-    const { width } = this.shape;
-    return batch.map(({ memory, tokens, candidates }, row) => {
-      this.#remember(memory, outputs, row * length, tokens.length);
-      const state = outputs.states.subarray(row * width, (row + 1) * width);
-      return Float32Array.from(candidates, (token) => dot(state, this.output(token)));
+    const past = Math.max(...batch.map(({ keep }) => keep));
+    const tokens = batch.flatMap(({ tokens }) => tokens);
+    const words = new Map<number, number>();
+    const places = batch.map(({ candidates }) => candidates.map((token) => words.getOrInsert(token, words.size)));
+    const { added, logits } = await this.session.run({
+      embedded: this.#rows("embedded", this.embedding, tokens),
+      candidates: this.#rows("candidates", this.output, [...words.keys()]),
+      ...this.#layout(batch, past),
+      ...this.#pasts(batch, past),
+    });
+    let [firstToken, score] = [0, 0];
+    return batch.map((extension, row) => {
+      this.#remember(extension, added, firstToken, tokens.length);
+      firstToken += extension.tokens.length;
+      const own = new Float32Array(extension.scored * places[row].length);
+      for (let at = 0, end = score + extension.scored; score < end; score++) {
+        for (const place of places[row]) own[at++] = logits[score * words.size + place];
+      }
+      return own;
     });
   }
 
@@ -81,57 +90,73 @@ export class Engine {
     await this.session[Symbol.asyncDispose]();
   }
 
-  /** Both the past and the new tokens are padded on the right, and the mask hides the padding. */
-  #tokens(batch: readonly Extension[], length: number, past: number): Feeds {
-    const [rows, total, { width }] = [batch.length, past + length, this.shape];
-    const embedded = new Float32Array(rows * length * width);
-    const positions = new BigInt64Array(rows * length);
-    const mask = new Float32Array(rows * length * total);
-    batch.forEach(({ memory, tokens }, row) => {
-      tokens.forEach((token, i) => {
+  /** It holds whatever an earlier pass left there. */
+  #room(feed: string, size: number): Float32Array {
+    if ((this.#scratch.get(feed)?.length ?? -1) < size) this.#scratch.set(feed, new Float32Array(2 * size));
+    return this.#scratch.get(feed)!.subarray(0, size);
+  }
+
+  #rows(feed: string, table: Rows, tokens: readonly number[]): Tensor {
+    const { width } = this.shape;
+    const data = this.#room(feed, tokens.length * width);
+    tokens.forEach((token, row) => data.set(table(token), row * width));
+    return { data, dims: [tokens.length, width] };
+  }
+
+  /** For attention, both the past and the new tokens are padded on the right, and the mask hides the padding. */
+  #layout(batch: readonly Extension[], past: number): Feeds {
+    const length = Math.max(...batch.map(({ tokens }) => tokens.length));
+    const [rows, total] = [batch.length, past + length];
+    const mask = this.#room("mask", rows * length * total).fill(0);
+    const spread = new Array<number>(rows * length).fill(0);
+    const [positions, gathered, scoredTokens]: number[][] = [[], [], []];
+    batch.forEach(({ tokens, keep, scored }, row) => {
+      for (let i = 0; i < tokens.length; i++) {
         const at = row * length + i;
-        embedded.set(this.embedding(token), at * width);
-        positions[at] = BigInt(memory.length + i);
-        mask.fill(HIDDEN, at * total + memory.length, at * total + past);
+        spread[at] = positions.length;
+        if (i >= tokens.length - scored) scoredTokens.push(positions.length);
+        positions.push(keep + i);
+        gathered.push(at);
+        mask.fill(HIDDEN, at * total + keep, at * total + past);
         mask.fill(HIDDEN, at * total + past + i + 1, (at + 1) * total);
-      });
+      }
     });
-    const last = BigInt64Array.from(batch, ({ tokens }, row) => BigInt(row * length + tokens.length - 1));
     return {
-      embedded: { data: embedded, dims: [rows * length, width] },
-      positions: { data: positions, dims: [rows, length] },
+      positions: integers(positions, [1, positions.length]),
+      spread: integers(spread, [rows, length]),
+      gathered: integers(gathered),
+      scored: integers(scoredTokens),
       mask: { data: mask, dims: [rows, 1, length, total] },
-      last: { data: last, dims: [rows] },
     };
   }
 
   #pasts(batch: readonly Extension[], past: number): Feeds {
-    const [count, features] = [2 * this.shape.layers, this.#features];
-    const size = batch.length * past * features;
-    const alone = batch.length === 1;
-    if (!alone && this.#scratch.length < count * size) this.#scratch = new Float32Array(2 * count * size);
+    const features = this.#features;
     const feeds: Feeds = {};
-    for (let cache = 0; cache < count; cache++) {
-      const used = batch.map(({ memory }) => memory.caches[cache].subarray(0, memory.length * features));
-      const data = alone ? used[0] : this.#scratch.subarray(cache * size, (cache + 1) * size);
-      if (!alone) used.forEach((values, row) => data.set(values, row * past * features));
-      feeds[`past_${cache}`] = { data, dims: [batch.length, past, features] };
+    for (let cache = 0; cache < 2 * this.shape.layers; cache++) {
+      const name = `past_${cache}`;
+      const used = batch.map(({ memory, keep }) => memory.caches[cache].subarray(0, keep * features));
+      const data = batch.length === 1 ? used[0] : this.#room(name, batch.length * past * features);
+      if (batch.length > 1) used.forEach((values, row) => data.set(values, row * past * features));
+      feeds[name] = { data, dims: [batch.length, past, features] };
     }
     return feeds;
   }
 
-  #remember(memory: Memory, outputs: Record<string, Float32Array>, first: number, count: number): void {
+  /** `added` is [caches, `total` tokens, features], and this sequence's tokens start at `first`. */
+  #remember({ memory, tokens, keep }: Extension, added: Float32Array, first: number, total: number): void {
     const features = this.#features;
-    const needed = (memory.length + count) * features;
-    memory.caches = memory.caches.map((cache, index) => {
-      const roomy = cache.length >= needed ? cache : new Float32Array(2 * needed);
-      if (roomy !== cache) roomy.set(cache);
-      roomy.set(
-        outputs[`new_${index}`].subarray(first * features, (first + count) * features),
-        memory.length * features,
-      );
-      return roomy;
+    const needed = (keep + tokens.length) * features;
+    if (memory.caches[0].length < needed) {
+      const roomy = new Float32Array(memory.caches.length * 2 * needed);
+      memory.caches = memory.caches.map((cache, index) => {
+        roomy.set(cache, index * 2 * needed);
+        return roomy.subarray(index * 2 * needed, (index + 1) * 2 * needed);
+      });
+    }
+    memory.caches.forEach((cache, index) => {
+      const start = (index * total + first) * features;
+      cache.set(added.subarray(start, start + tokens.length * features), keep * features);
     });
-    memory.length += count;
   }
 }

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { DeviceError, ModelFileError } from "./errors.ts";
-import type { NetworkOptions, Numbered, Reply, Request } from "./protocol.ts";
+import type { ExtendOptions, NetworkOptions, Numbered, Reply, Request } from "./protocol.ts";
 import type { Shape } from "./shape.ts";
 
 export { DeviceError, ModelFileError };
@@ -9,8 +9,8 @@ export type { NetworkOptions, Shape };
 
 /** One context, with its own key-value cache. */
 export interface Sequence {
-  /** Appends the tokens, and gives each candidate's logit as the token after them. */
-  extend(tokens: readonly number[], candidates: readonly number[]): Promise<Float32Array>;
+  /** Appends the tokens, and gives each candidate's logit as the token after them: [scored, candidates]. */
+  extend(tokens: readonly number[], candidates: readonly number[], options?: ExtendOptions): Promise<Float32Array>;
   close(): void;
 }
 
@@ -87,19 +87,27 @@ function openSequence(connection: Connection, shape: Shape, sequence: number): S
   let closed = false;
   const unknown = (token: number): boolean => !Number.isInteger(token) || token < 0 || token >= shape.vocabulary;
   return {
-    async extend(tokens, candidates): Promise<Float32Array> {
+    async extend(tokens, candidates, { keep = length, scored = 1 } = {}): Promise<Float32Array> {
       if (closed) throw new Error("The sequence is closed");
       if (tokens.length === 0) throw new RangeError("A sequence must be extended by at least one token");
       if (tokens.some(unknown) || candidates.some(unknown)) {
         throw new RangeError(`A token must be a whole number below the vocabulary's size, ${shape.vocabulary}`);
       }
-      if (length + tokens.length > shape.context) {
-        throw new RangeError(
-          `The model reads at most ${shape.context} tokens, and this makes ${length + tokens.length}`,
-        );
+      if (!(keep >= 0 && keep <= length && scored >= 1 && scored <= tokens.length)) {
+        throw new RangeError(`Cannot keep ${keep} tokens of ${length}, and score ${scored} of ${tokens.length} more`);
       }
-      length += tokens.length;
-      return await connection.ask({ kind: "extend", sequence, tokens: [...tokens], candidates: [...candidates] });
+      if (keep + tokens.length > shape.context) {
+        throw new RangeError(`The model reads at most ${shape.context} tokens, and this makes ${keep + tokens.length}`);
+      }
+      length = keep + tokens.length;
+      return await connection.ask({
+        kind: "extend",
+        sequence,
+        tokens: [...tokens],
+        candidates: [...candidates],
+        keep,
+        scored,
+      });
     },
     close(): void {
       // If the Worker is gone, so is the cache.

@@ -5,7 +5,14 @@ export interface NetworkOptions extends SessionOptions {
   readonly int8?: boolean;
 }
 
-export interface ExtendRequest {
+export interface ExtendOptions {
+  /** How many of the sequence's tokens stay; the rest are dropped first. All, by default. */
+  readonly keep?: number;
+  /** After how many of the last tokens the candidates are scored. One, by default. */
+  readonly scored?: number;
+}
+
+export interface ExtendRequest extends Required<ExtendOptions> {
   readonly kind: "extend";
   readonly sequence: number;
   readonly tokens: readonly number[];

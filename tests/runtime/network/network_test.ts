@@ -25,6 +25,19 @@ Deno.test("logits do not depend on how tokens are split or batched", async () =>
   await network.close();
 });
 
+Deno.test("a sequence can drop its last tokens, and score several positions in one pass", async () => {
+  await using folder = await modelFolder(tinyModel());
+  const network = await loadNetwork(folder.path, { threads: 1 });
+  const [text, sequence] = [tokens(9, 1), network.open()];
+  await sequence.extend([...text.slice(0, 5), 1, 2, 3], CANDIDATES);
+  const together = await sequence.extend(text.slice(5), CANDIDATES, { keep: 5, scored: 3 });
+  const apart = await Promise.all([7, 8, 9].map((length) => network.open().extend(text.slice(0, length), CANDIDATES)));
+  assert.ok(largestGap(together, apart.flatMap((logits) => [...logits])) < 1e-4);
+  await assert.rejects(sequence.extend([1], CANDIDATES, { keep: 10 }), /keep 10 tokens of 9/);
+  await assert.rejects(sequence.extend([1], CANDIDATES, { scored: 2 }), /score 2 of 1/);
+  await network.close();
+});
+
 Deno.test("requests of similar length share a pass, and a long one does not pad them", () => {
   const passes = intoPasses([1, 90, 2, 1, 92].map((length) => ({ tokens: tokens(length, 1) })));
   assert.deepEqual(passes.map((pass) => pass.map(({ tokens }) => tokens.length)), [[1, 1, 2], [90, 92]]);
