@@ -1,3 +1,4 @@
+import { FaultError } from "../../runtime/faults.ts";
 import { LocalContext } from "../../runtime/models/local/context.ts";
 import { readTask } from "../../runtime/models/local/reading/mod.ts";
 import { MARKS, SLOT_COUNT } from "../../runtime/models/local/symbols.ts";
@@ -54,7 +55,8 @@ export class Expert implements Model {
         try {
           return (await moves.next(outcomes)).value;
         } catch (error) {
-          throw this.problem ??= error as Error;
+          // The context itself refuses a move that is too long, as one over a dozen files can be.
+          throw this.problem ??= error instanceof FaultError ? new Unusable(error.message) : error as Error;
         }
       },
     };
