@@ -80,6 +80,7 @@ export function drawTask(rule: string, scene: Scene, { noisy }: { noisy: boolean
     task = `${scene.wordings.word(random.pick(["stem", "person"]), random)}${random.pick([", ", ": ", " - "])}${task}`;
   }
   if (noisy && random.chance(0.03)) strayName(task, scene);
+  if (task.trim() === "") throw new Unusable("noise took its only word");
   return { request, text: task };
 }
 
