@@ -43,13 +43,13 @@ export function boughProgram({ apart }: Rig, args: readonly string[]): Program {
 export interface BoughRun {
   readonly seconds: number;
   readonly megabytes: number;
-  /** Standard output, or of a command that failed, standard error. */
+  /** Standard output, or if there is none, standard error. */
   readonly said: string;
 }
 
 export async function runBough(rig: Rig, ...args: string[]): Promise<BoughRun> {
-  const { seconds, success, output, errors } = await runProgram(rig, boughProgram(rig, args));
+  const { seconds, output, errors } = await runProgram(rig, boughProgram(rig, args));
   const peak = PEAK.exec(errors);
   if (!peak) throw new Error(`bough ${args[0]} crashed: ${errors}`);
-  return { seconds, megabytes: Number(peak[1]) * 1024 / 1e6, said: success ? output : errors.replace(PEAK, "").trim() };
+  return { seconds, megabytes: Number(peak[1]) * 1024 / 1e6, said: output || errors.replace(PEAK, "").trim() };
 }

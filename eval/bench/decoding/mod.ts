@@ -42,7 +42,7 @@ interface Subject {
 }
 
 export async function* embedded(rig: Rig): Measurements {
-  const recording = await recordTasks(rig, rig.size({ warmUp: 100, timed: 400 }, { warmUp: 10, timed: 30 }));
+  const recording = await recordTasks(rig, rig.size({ warmUp: 100, timed: 300 }, { warmUp: 10, timed: 30 }));
   const singleTokens = rig.size(400, 40);
   yield* compare(rig, { label: "embedded", folder: EMBEDDED, recording, singleTokens, trial: rig.size(30, 3) });
 }

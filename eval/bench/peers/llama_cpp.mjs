@@ -80,6 +80,8 @@ async function fastest(workload, choices) {
 
 const kernels = [true, false].map((flashAttention) => ({ threads: cores, flashAttention, sequences: 1 }));
 const sample = { tasks: trial, atOnce: 1 };
+// Untimed, so that the first settings do not pay for warming up.
+await replay(sample, kernels[0]);
 let { settings } = await fastest(sample, kernels);
 if (cores > 1) ({ settings } = await fastest(sample, [settings, { ...settings, threads: 1 }]));
 

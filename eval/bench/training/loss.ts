@@ -4,7 +4,7 @@ import { timesAsFast } from "../result.ts";
 import type { Measurements, Rig } from "../rig.ts";
 import { BATCH_TOKENS, batchJson, prepareLesson } from "./lesson.ts";
 
-const GOAL = 0.8;
+const GOAL = 0.6;
 const WARM_UP_TOKENS = 20_000;
 const SCORE_EVERY_TOKENS = 20_000;
 const MOST_STEPS = 400;

@@ -28,7 +28,7 @@ export async function* fanOut(rig: Rig): Measurements {
     const { seconds, said } = await runBough(rig, "run", "add up the numbers in all the files", "--dir", dir, "--json");
     const run: RunJson | undefined = said.startsWith("{") ? JSON.parse(said) : undefined;
     const subagents = run?.calls.flatMap(({ runs }) => runs).length ?? 0;
-    const wrong = wrongAmong([run?.result ?? said], total) ??
+    const wrong = wrongAmong([run ? run.result ?? run.answer : said], total) ??
       (subagents < count ? `only ${subagents} subagents ran` : undefined);
     const name = `Fan-out over ${counted(count)} files, whole process`;
     yield { name, value: seconds, unit: "s", target: atMost(mostSeconds), wrong };
@@ -61,6 +61,8 @@ export async function* evaluation(rig: Rig): Measurements {
     unit: "tasks/s",
     target: atLeast(50),
     note: `${right} of ${tasks} right`,
+    // A model that gives up at once would be fast too.
+    wrong: right < tasks / 2 ? "most tasks were not done right" : undefined,
   };
 }
 
