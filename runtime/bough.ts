@@ -4,12 +4,14 @@ import { type OpenSandbox, openSandbox, SandboxError, type SandboxOptions } from
 import { type Config, configFolder, homeFolder, loadConfig } from "./config.ts";
 import type { RunEvent } from "./events.ts";
 import { FaultError, UsageError } from "./faults.ts";
-import { type Files, openFolder, realFolder } from "./folder.ts";
-import { type Limits, STANDARD_LIMITS, STRICT_LIMITS } from "./loop/limits.ts";
-import { anchorModel, type ModelSettings, SessionModels } from "./models/choose.ts";
+import { type Files, type Folder, openFolder, realFolder } from "./folder.ts";
+import type { KitSources } from "./loop/kit.ts";
+import { type Limits, STANDARD_LIMITS, STRICT_LIMITS, withLimits } from "./loop/limits.ts";
+import { anchorModel, isSpec, type ModelSettings, SessionModels } from "./models/choose.ts";
 import type { Model } from "./models/model.ts";
+import type { PermissionStates } from "./permissions.ts";
 import type { Budget, Role } from "./roles/role.ts";
-import { createSessionLog, readSession } from "./saved_sessions.ts";
+import { createSessionLog, readSession, type SavedSession } from "./saved_sessions.ts";
 import type { Session, Task } from "./session.ts";
 import type { Tool } from "./tools/tool.ts";
 import type { RunTree } from "./tree.ts";
@@ -21,6 +23,8 @@ export interface BoughOptions extends SandboxOptions, Pick<ModelSettings, "devic
   readonly files?: Files;
   /** As `--model` takes it, or a model of your own, which you close. By default BOUGH_MODEL, or the config's. */
   readonly model?: string | Model;
+  /** The same for a model that takes over a task which the first declines. By default the config's, if any. */
+  readonly fallbackModel?: string | Model;
   readonly baseUrl?: string;
   /** The role that gets a task which names none. */
   readonly role?: string;
@@ -58,19 +62,19 @@ export interface Bough extends AsyncDisposable {
   readonly sandbox: OpenSandbox;
   /** Throws a `UsageError` for an empty task, or an unknown or malformed role. Its model may still be loading. */
   start(task: string, options?: { readonly role?: string }): Task;
-  /** A session of its own, on the same models and tools, confined to a sub-folder. It is not saved or undoable. */
+  /** A session of its own in a sub-folder, on the same models and tools. It is not saved or undoable, and has no fallback model. */
   sessionIn(subfolder: string): Session;
   /** Waits until the role's model and tools have loaded. Throws a `UsageError` if the role cannot be built. */
   ready(role?: string): Promise<void>;
   /** The model of the roles that name none, once it has loaded. */
   model(): Promise<Model>;
-  /** The hosted models that single roles name. */
+  /** The hosted ones among the fallback model and those that single roles name. */
   hostedModels(): Promise<Model[]>;
   /** Loads another such model, for the runs that start from then on. If it fails to load, nothing changes. */
   useModel(spec: string): Promise<Model>;
   addFiles(files: Files): void;
   /** By user's tool, what `Deno.permissions.query` says in its process. */
-  toolPermissions(): Promise<Record<string, Record<string, string>>>;
+  toolPermissions(): Promise<Record<string, PermissionStates>>;
   /** What the process may revoke after `ready()`, if it will not call `useModel`. */
   unneededGrants(): Grant[];
   /** Cancels the tasks, stops every Worker and process, and removes a scratch folder that holds nothing new. */
@@ -86,7 +90,7 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
   const earlier = saved?.events ?? [];
 
   await using parts = new AsyncDisposableStack();
-  const folder = openFolder(options.dir ?? saved?.dir);
+  const folder = saved && options.dir === undefined ? reopenFolder(saved, onWarning) : openFolder(options.dir);
   const { dir } = folder;
   parts.defer(() => void (folder.close() && onWarning(`Your files are in the scratch folder ${dir}`)));
 
@@ -114,27 +118,28 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
     if (!reported.has(role)) onWarning(brokenRole(role, cause));
     reported.add(role);
   }
-  function reporting<Part>(build: (role: Role) => Promise<Part>): (role: Role) => Promise<Part> {
-    return (role) =>
-      build(role).catch((error) => {
-        if (!(error instanceof FaultError)) reportBroken(role.name, error);
-        throw error;
-      });
+  function reporting<Part>(role: Role, part: Promise<Part>): Promise<Part> {
+    return part.catch((error) => {
+      if (!(error instanceof FaultError)) reportBroken(role.name, error);
+      throw error;
+    });
   }
   for (const warning of extensions.warnings) onWarning(warning);
   for (const [name, role] of roles) if (role instanceof Error) reportBroken(name, role);
 
   const log = options.save
-    ? parts.adopt(createSessionLog({ home, dir, earlier, onWarning }), (log) => log.close())
+    ? parts.adopt(createSessionLog({ home, folder, earlier, onWarning }), (log) => log.close())
     : null;
-  const kit = {
+  const limits = limitsOf(options);
+  const sources: KitSources = {
     roles,
-    limits: limitsOf(options),
-    tools: reporting(extensions.tools),
-    model: reporting((role) => models.of(role)),
+    tools: (role) => reporting(role, extensions.tools(role)),
+    model: (role, onFallbackModel) => reporting(role, models.of(role, onFallbackModel)),
   };
   const session = createSession({
-    ...kit,
+    ...sources,
+    hasFallbackModel: (role) => models.hasFallback(role),
+    limits,
     sandbox,
     earlier,
     onEvent(event): void {
@@ -166,7 +171,7 @@ export async function openBough(options: BoughOptions = {}): Promise<Bough> {
       task.result.then(() => running.delete(task));
       return task;
     },
-    sessionIn: (subfolder) => createSession({ ...kit, sandbox: sandbox.within(subfolder) }),
+    sessionIn: (subfolder) => createSession({ ...sources, limits, sandbox: sandbox.within(subfolder) }),
     async ready(name = topRole): Promise<void> {
       const role = roles.get(name);
       if (!role) throw new UsageError(unknownRole(name, roles));
@@ -201,11 +206,26 @@ function extensionFolder(path: string): string {
   throw new UsageError(`${path} is not laid out like .agents/: it has no roles, skills or tools folder.`);
 }
 
-function openModels({ model, baseUrl, device, askKey }: BoughOptions, config: Config): SessionModels {
+function openModels({ baseUrl, device, askKey, ...options }: BoughOptions, config: Config): SessionModels {
   const named = Deno.env.get("BOUGH_MODEL");
-  const shared = model ?? (named ? anchorModel(named, Deno.env.get("INIT_CWD") ?? ".") : config.model ?? "embedded");
-  const servers = [{ baseUrl, model: typeof shared === "string" ? shared : undefined }, config];
-  return new SessionModels({ shared, byRole: config.models }, { device, askKey, servers });
+  const shared = options.model ?? (named ? anchorModel(named, Deno.env.get("INIT_CWD") ?? ".") : config.model) ??
+    "embedded";
+  const fallback = options.fallbackModel ?? config.fallbackModel;
+  const servers = [
+    { baseUrl, beside: [shared, fallback].filter(isSpec) },
+    { baseUrl: config.baseUrl, beside: [config.model, config.fallbackModel, ...Object.values(config.models)] },
+  ];
+  return new SessionModels({ shared, fallback, byRole: config.models }, { device, askKey, servers });
+}
+
+/** A scratch folder that held nothing new was removed at exit, so its session goes on in one like it. */
+function reopenFolder({ id, dir, scratch }: SavedSession, onWarning: (message: string) => void): Folder {
+  if (existsSync(dir)) return openFolder(dir);
+  if (!scratch) throw new UsageError(`The folder of the session ${id}, ${dir}, is gone. Name another with --dir.`);
+  const folder = openFolder();
+  folder.add(scratch);
+  onWarning(`${dir} is gone, so the session goes on in a new scratch folder, with the files that it started with.`);
+  return folder;
 }
 
 async function trustedFolders(dir: string, home: string, onWarning: (message: string) => void): Promise<string[]> {
@@ -219,9 +239,5 @@ async function trustedFolders(dir: string, home: string, onWarning: (message: st
 }
 
 function limitsOf({ limits, depth, budget, total }: BoughOptions): Limits {
-  const base = limits === "strict" ? STRICT_LIMITS : STANDARD_LIMITS;
-  const within = (most: Budget, { steps = most.steps, tokens = most.tokens, seconds = most.seconds }: Budget = {}) => (
-    { steps, tokens, seconds }
-  );
-  return { ...base, depth: depth ?? base.depth, run: within(base.run, budget), tree: within(base.tree, total) };
+  return withLimits({ depth, run: budget, tree: total }, limits === "strict" ? STRICT_LIMITS : STANDARD_LIMITS);
 }

@@ -26,6 +26,7 @@ const McpServer = v.union([
 const Config = v.strictObject({
   version: v.optional(Version),
   model: v.optional(v.string()),
+  fallbackModel: v.optional(v.string()),
   models: v.optional(Texts, {}),
   baseUrl: v.optional(v.pipe(v.string(), v.url())),
   mcpServers: v.optional(v.record(v.string(), McpServer), {}),
@@ -39,6 +40,7 @@ export function loadConfig(folder: string): Config {
   return {
     ...config,
     model: config.model && anchorModel(config.model, folder),
+    fallbackModel: config.fallbackModel && anchorModel(config.fallbackModel, folder),
     models: Object.fromEntries(Object.entries(config.models).map(([role, spec]) => [role, anchorModel(spec, folder)])),
   };
 }

@@ -39,6 +39,8 @@ export type EventBody =
   /** A reference that is not a call's result: a named input of an ask, or what is left of a fan-out that failed. */
   | { readonly type: "reference_made"; readonly reference: Reference }
   | { readonly type: "files_changed"; readonly files: readonly ChangedFile[] }
+  /** From now on these are the unsupported figures in the file, so that reading them back does not clean them. */
+  | { readonly type: "file_marked"; readonly path: string; readonly unsupported: readonly string[] }
   /** What these runs changed has been taken back. */
   | { readonly type: "rolled_back"; readonly runs: readonly string[] }
   | {
@@ -53,6 +55,11 @@ export type EventBody =
     readonly tokens: number;
     readonly transcript: string;
   };
+
+/** Whether it is the first event of a user's task, and not of a subagent or a further attempt. */
+export function startsTask(event: RunEvent): boolean {
+  return event.type === "run_created" && event.call === undefined && event.replaces === undefined;
+}
 
 export interface Figure {
   readonly text: string;

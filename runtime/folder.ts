@@ -1,13 +1,23 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, normalize, sep } from "node:path";
+import { dirname, isAbsolute, join, normalize, relative, sep } from "node:path";
+import * as v from "valibot";
 import { messageOf, UsageError } from "./faults.ts";
 
 /** Names and their texts. */
 export type Files = Readonly<Record<string, string>>;
 
+/** Not `v.record`, which takes an array, and drops a file named "constructor". */
+export const Files: v.GenericSchema<unknown, Files> = v.custom<Files>(
+  (input) =>
+    input instanceof Object && !Array.isArray(input) && Object.values(input).every((text) => typeof text === "string"),
+  'give an object of names and texts, such as {"a.txt": "1 2 3"}',
+);
+
 /** The folder that the user chose for a session, or a new scratch folder. */
 export interface Folder {
   readonly dir: string;
+  /** Of a scratch folder: what `add` has made. */
+  readonly scratch?: Files;
   /** Makes the user's own files, all or none. A name that exists is an error. */
   add(files: Files): void;
   /** Removes a scratch folder that holds only what `add` made. True if one holds more, and is kept. */
@@ -39,6 +49,10 @@ export function openFolder(path?: string): Folder {
 
   return {
     dir,
+    get scratch(): Files | undefined {
+      if (path !== undefined) return undefined;
+      return Object.fromEntries(added.entries().map(([file, text]) => [relative(dir, file), text]));
+    },
     add(files: Files): void {
       const made: string[] = [];
       for (const [name, text] of Object.entries(files)) {
@@ -46,12 +60,12 @@ export function openFolder(path?: string): Folder {
           const file = newPath(dir, name, made);
           mkdirSync(dirname(file), { recursive: true });
           writeFileSync(file, text, { flag: "wx" });
-          added.set(file, text);
         } catch (error) {
           for (const path of made) if (exists(path)) rmSync(path, { recursive: true });
           throw new UsageError(`Cannot make the file ${name}: ${messageOf(error)}.`, { cause: error });
         }
       }
+      for (const [name, text] of Object.entries(files)) added.set(join(dir, name), text);
     },
     close(): boolean {
       if (path !== undefined || !exists(dir)) return false;

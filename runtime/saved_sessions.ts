@@ -1,14 +1,27 @@
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
-import type { RunEvent } from "./events.ts";
+import { type Ending, type RunEvent, startsTask } from "./events.ts";
 import { messageOf, UsageError } from "./faults.ts";
+import { Files, type Folder } from "./folder.ts";
 import { entriesOf, parseStored, Version } from "./stored.ts";
 
 export interface SavedSession {
   readonly id: string;
   readonly dir: string;
+  /** If that was a scratch folder, the files that it started with. */
+  readonly scratch?: Files;
   readonly events: readonly RunEvent[];
+}
+
+export interface SessionSummary {
+  readonly id: string;
+  readonly dir: string;
+  /** The time of its last event. */
+  readonly at: number;
+  readonly tasks: readonly string[];
+  /** Of its last task. */
+  readonly status: Ending | "unfinished";
 }
 
 export interface SessionLog {
@@ -18,12 +31,17 @@ export interface SessionLog {
 }
 
 /** The oldest sessions are removed to stay within these. */
-export const KEPT = { sessions: 500, bytes: 200_000_000 };
+const KEPT = { sessions: 500, bytes: 200_000_000 };
 const LARGEST_SESSION = KEPT.bytes / 2;
 const FLUSH_MS = 50;
 const EXTENSION = ".jsonl";
 
-const Header = v.object({ format: v.literal("bough-session"), version: Version, dir: v.string() });
+const Header = v.object({
+  format: v.literal("bough-session"),
+  version: Version,
+  dir: v.string(),
+  scratch: v.optional(Files),
+});
 const Event = v.looseObject({ type: v.string(), run: v.string(), at: v.number() });
 
 /**
@@ -31,11 +49,11 @@ const Event = v.looseObject({ type: v.string(), run: v.string(), at: v.number() 
  * resumed session stands alone. A log that cannot be written costs one warning, and never a task.
  */
 export function createSessionLog(
-  options: { home: string; dir: string; earlier: readonly RunEvent[]; onWarning(message: string): void },
+  options: { home: string; folder: Folder; earlier: readonly RunEvent[]; onWarning(message: string): void },
 ): SessionLog {
-  const { home, dir, earlier, onWarning } = options;
+  const { home, folder, earlier, onWarning } = options;
   const id = crypto.randomUUID().slice(0, 8);
-  let pending: unknown[] = [{ format: "bough-session", version: 1, dir }, ...earlier];
+  let pending: unknown[] = [...earlier];
   let timer: ReturnType<typeof setTimeout> | undefined;
   let descriptor: number | undefined;
   let bytes = 0;
@@ -44,6 +62,7 @@ export function createSessionLog(
   function flush(): void {
     clearTimeout(timer);
     timer = undefined;
+    if (bytes === 0) pending.unshift({ format: "bough-session", version: 1, dir: folder.dir, scratch: folder.scratch });
     const lines = new TextEncoder().encode(pending.map((line) => `${JSON.stringify(line)}\n`).join(""));
     pending = [];
     try {
@@ -91,9 +110,17 @@ export function readSession(home: string, name: string): SavedSession {
   if (other !== undefined) throw new UsageError(`More than one session starts with ${name}: ${id}, ${other}.`);
   const file = join(sessionsFolder(home), id + EXTENSION);
   const [header = "", ...lines] = readFileSync(file, "utf8").split("\n").slice(0, -1);
-  const { dir } = parseStored(Header, header, `${file}:1`);
+  const { dir, scratch } = parseStored(Header, header, `${file}:1`);
   const events = lines.map((line, index) => parseStored(Event, line, `${file}:${index + 2}`) as RunEvent);
-  return { id, dir, events };
+  return { id, dir, scratch, events };
+}
+
+export function summarise({ id, dir, events }: SavedSession): SessionSummary {
+  const created = events.filter((event) => event.type === "run_created");
+  const last = created.findLast(({ call }) => call === undefined);
+  const ending = events.filter((event) => event.type === "run_ended").findLast(({ run }) => run === last?.run);
+  const tasks = created.filter(startsTask).map(({ task }) => task);
+  return { id, dir, at: events.at(-1)?.at ?? 0, tasks, status: ending?.status ?? "unfinished" };
 }
 
 export function pruneSessions(home: string, kept = KEPT): void {

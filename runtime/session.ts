@@ -10,8 +10,6 @@ import { type Limits, TASK_LIMIT, withLimits } from "./loop/limits.ts";
 import type { SessionState, TaskState } from "./loop/state.ts";
 import { applyEvent, emptyTree, type RunNode, type RunTree } from "./tree.ts";
 
-export { type Limits, STANDARD_LIMITS, STRICT_LIMITS, TASK_LIMIT } from "./loop/limits.ts";
-
 export interface SessionOptions extends KitSources {
   readonly sandbox: Sandbox;
   /** In place of the standard ones. */
@@ -53,8 +51,8 @@ export function createSession(options: SessionOptions): Session {
     transcripts,
     tree,
     limits: checked(withLimits(options.limits)),
-    unsupportedIn: new Map(),
     kit: kitBuilder(options, sandbox.readOnly),
+    hasFallbackModel: options.hasFallbackModel,
     newReferenceId: () => `r${++lastId}`,
   };
   return {

@@ -51,10 +51,12 @@ export interface RunTree {
   readonly calls: Map<string, CallNode>;
   /** All that a `{ref}` can name. */
   readonly references: Map<string, Reference>;
+  /** By file, each change to its unsupported figures that has not been rolled back. The last one holds. */
+  readonly marks: Map<string, { readonly run: string; readonly unsupported: readonly string[] }[]>;
 }
 
 export function emptyTree(): RunTree {
-  return { roots: [], runs: new Map(), calls: new Map(), references: new Map() };
+  return { roots: [], runs: new Map(), calls: new Map(), references: new Map(), marks: new Map() };
 }
 
 /** Folds one event into the tree, in place. The time that it takes does not grow with the tree. */
@@ -91,6 +93,9 @@ export function applyEvent(tree: RunTree, event: RunEvent): RunTree {
         for (const holder of lineage(run)) holder.changedWithin.add(file);
       }
       break;
+    case "file_marked":
+      tree.marks.getOrInsert(event.path, []).push({ run: run.id, unsupported: event.unsupported });
+      break;
     case "rolled_back":
       for (const id of event.runs) forgetChanges(known(tree.runs, id));
       break;
@@ -104,6 +109,10 @@ export function applyEvent(tree: RunTree, event: RunEvent): RunTree {
       break;
   }
   return tree;
+}
+
+export function unsupportedIn({ marks }: RunTree, path: string): readonly string[] {
+  return marks.get(path)?.at(-1)?.unsupported ?? [];
 }
 
 /** The run and every run below it, parents first. */
@@ -157,6 +166,10 @@ function recordEnd(
 
 function forgetChanges(run: RunNode): void {
   for (const holder of lineage(run)) for (const file of run.changed) holder.changedWithin.delete(file);
+  const { marks } = run.tree;
+  for (const { path } of run.changed) {
+    if (marks.has(path)) marks.set(path, marks.get(path)!.filter((mark) => mark.run !== run.id));
+  }
   run.changed = [];
 }
 

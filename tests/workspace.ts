@@ -5,20 +5,24 @@ import manifest from "../deno.json" with { type: "json" };
 
 export const ROOT = join(import.meta.dirname!, "..");
 
+/** The program and arguments that start the command line. */
+export const BOUGH = [Deno.execPath(), "run", ...manifest.tasks.bough.match(/--\S+/g)!, join(ROOT, "main.ts")];
+
 /** A temporary folder to work in, with a BOUGH_HOME and a config folder beside it. Names are relative to all three's parent. */
 export function workspace(files: Record<string, string> = {}) {
   const root = Deno.realPathSync(Deno.makeTempDirSync());
   const [dir, home, configDir] = ["dir", "home", "config"].map((name) => join(root, name));
+  const env = { BOUGH_HOME: home, BOUGH_CONFIG: configDir, BOUGH_MODEL: "" };
   const warnings: string[] = [];
   const write = (name: string, text: string) => {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), text);
   };
   const spawn = (args: string[], stdin: "null" | "piped" = "null") =>
-    new Deno.Command(Deno.execPath(), {
-      args: ["run", ...manifest.tasks.bough.match(/--\S+/g)!, join(ROOT, "main.ts"), ...args],
+    new Deno.Command(BOUGH[0], {
+      args: [...BOUGH.slice(1), ...args],
       cwd: dir,
-      env: { BOUGH_HOME: home, BOUGH_CONFIG: configDir },
+      env,
       stdin,
       stdout: "piped",
       stderr: "piped",
@@ -29,6 +33,7 @@ export function workspace(files: Record<string, string> = {}) {
     root,
     dir,
     home,
+    env,
     warnings,
     write,
     spawn,

@@ -57,6 +57,7 @@ export const MODEL_OPTIONS = {
 export const SESSION_OPTIONS = {
   ...DIR_OPTION,
   ...MODEL_OPTIONS,
+  "fallback-model": { value: "MODEL", help: "A model that takes over a task which the first declines" },
   role: { value: "ROLE", help: "The role that gets the task (default: agent)" },
   resume: { value: "ID", help: "Go on from a saved session, in its folder: an id, or last" },
   agents: { value: "DIR", kind: "path", multiple: true, help: "More roles, skills and tools, laid out like .agents/" },
@@ -88,6 +89,7 @@ export function boughOptions(flags: Flags<typeof SESSION_OPTIONS>): BoughOptions
     save: true,
     onWarning: warn,
     model: flags.model && anchorModel(flags.model, userPath()),
+    fallbackModel: flags["fallback-model"] && anchorModel(flags["fallback-model"], userPath()),
     baseUrl: flags["base-url"],
     device: flags.device,
     agents: flags.agents,

@@ -2,6 +2,7 @@ import { basename, extname, join } from "node:path";
 import { messageOf, UsageError } from "../faults.ts";
 import { isMcpName, McpServers, type ServerConfigs } from "../mcp/servers.ts";
 import { PAGE } from "../models/hosted/page.ts";
+import type { PermissionStates } from "../permissions.ts";
 import { loadRoles } from "../roles/load.ts";
 import type { Role } from "../roles/role.ts";
 import { BUILT_IN_TOOLS, toolsFor } from "../roles/toolbox.ts";
@@ -22,7 +23,7 @@ export interface Extensions {
   /** Starts the processes of the role's user tools and MCP servers, if they have not started yet. */
   tools(role: Role): Promise<Tool[]>;
   /** By tool, what `Deno.permissions.query` says in its process. */
-  permissions(): Promise<Record<string, Record<string, string>>>;
+  permissions(): Promise<Record<string, PermissionStates>>;
   close(): Promise<void>;
 }
 
@@ -83,10 +84,9 @@ export function loadExtensions(
         servers.tools(role.tools.filter(isMcpName)),
       ]);
       const others = role.tools.filter((name) => !isMcpName(name));
-      // Any role's model may become a hosted one; the others are never shown `page`.
-      return [...toolsFor({ ...role, tools: others }, [...ready, ...users]), ...served, PAGE];
+      return [...toolsFor({ ...role, tools: others }, [...ready, ...users]), ...served];
     },
-    async permissions(): Promise<Record<string, Record<string, string>>> {
+    async permissions(): Promise<Record<string, PermissionStates>> {
       await Promise.all(toolFiles.keys().map(loadOnce));
       return Object.fromEntries(await Promise.all(pools.map(async (pool) => [pool.name, await pool.permissions()])));
     },

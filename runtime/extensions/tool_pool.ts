@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import * as v from "valibot";
 import { messageOf, UsageError } from "../faults.ts";
+import type { PermissionStates } from "../permissions.ts";
 import { explainIssue } from "../stored.ts";
 import type { JsonSchema, Tool } from "../tools/tool.ts";
 import type { Job } from "./child/protocol.ts";
@@ -32,8 +33,8 @@ export class ToolPool {
   constructor(readonly name: string, readonly file: string) {}
 
   /** What `Deno.permissions.query` says in a process that is ready for a call. */
-  permissions(): Promise<Record<string, string>> {
-    return this.#run({ kind: "permissions" }) as Promise<Record<string, string>>;
+  permissions(): Promise<PermissionStates> {
+    return this.#run({ kind: "permissions" }) as Promise<PermissionStates>;
   }
 
   /** Reads the declaration in a process that holds no grant. An error starts with the file's name. */

@@ -51,7 +51,7 @@ export class ToolProcess {
       args: [
         ...["run", "--quiet", "--no-prompt", "--no-config", "--no-remote", "--cached-only", "--node-modules-dir=none"],
         // Its imports may come from its own folder alone, and it gives this up once they have loaded.
-        "--allow-read=.",
+        ...["--allow-read=.", "--deny-import"],
         ...net.length > 0 ? [`--allow-net=${net.join(",")}`] : [],
         ...env.length > 0 ? [`--allow-env=${env.join(",")}`] : [],
         ...[CHILD, pathToFileURL(file).href, String(megabytes)],

@@ -1,5 +1,6 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
 import { FaultError } from "../faults.ts";
+import { cut } from "../report/phrases.ts";
 import type { JsonSchema, Tool, ToolContext, ToolResult } from "../tools/tool.ts";
 import { toValue } from "../value_text.ts";
 
@@ -48,16 +49,19 @@ export function adaptTool<Args>(name: string, module: ToolModule<Args>): Tool {
       const read = new Set<string>();
       const files = filesFor({ name, changes }, context, read);
       const result = await module.run(args as Args, { files, signal: context.signal });
-      return { value: toValue(result ?? "done"), label: labelOf(name, args), files: [...read] };
+      return {
+        value: toValue(result === undefined ? "done" : result ?? "null"),
+        label: labelOf(name, args),
+        files: [...read],
+      };
     },
   };
 }
 
 function labelOf(name: string, args: Readonly<Record<string, unknown>>): string {
-  const shown = Object.entries(args).map(([key, value]) => {
-    const text = JSON.stringify(value);
-    return `${key}: ${text.length > LONGEST_LABEL_ARGUMENT ? `${text.slice(0, LONGEST_LABEL_ARGUMENT)}…` : text}`;
-  });
+  const shown = Object.entries(args).map(([key, value]) =>
+    `${key}: ${cut(JSON.stringify(value), LONGEST_LABEL_ARGUMENT)}`
+  );
   return `${name}(${shown.join(", ")})`;
 }
 

@@ -1,3 +1,4 @@
+import { excerptOf } from "../excerpt.ts";
 import { FaultError } from "../faults.ts";
 import { listed } from "../report/phrases.ts";
 import type { JsonSchema } from "../tools/tool.ts";
@@ -18,6 +19,7 @@ import type { Run } from "./state.ts";
 /** The most characters of a file that a `{ref}` may stand for where a tool takes a text. */
 const TEXT_LIMIT = 1_000_000;
 const FIELDS_NAMED = 10;
+const REFERENCE_ID = /^r\d+$/;
 
 /** What went into a call. */
 export interface Intake {
@@ -41,9 +43,9 @@ export async function resolveArguments(
   const entries: [string, unknown][] = [];
   const errors: unknown[] = [];
   for (const [name, argument] of Object.entries(args)) {
-    // Hosted models write null for an optional argument that they do not want.
-    if (argument === null && !schema?.required?.includes(name)) continue;
     const expected = schema?.properties?.[name] ?? (name === "path" && !schema ? { format: "path" } : {});
+    // Hosted models write null for an optional argument that they do not want.
+    if (argument === null && !schema?.required?.includes(name) && !typesOf(expected).includes("null")) continue;
     // One bad argument must not hide the files that the others name.
     await resolve(run, argument, expected, intake).then((value) => entries.push([name, value]), (e) => errors.push(e));
   }
@@ -98,7 +100,7 @@ async function resolve(run: Run, argument: Argument, schema: JsonSchema, intake:
   const { format } = schema;
   if (format === "value") return describe(run, argument, intake);
   if (format === "inputs") return describeInputs(run, argument, intake);
-  if (isPointer(argument)) {
+  if (isPointer(argument) && !isOwnData(argument, schema)) {
     const { value } = follow(run, argument, intake);
     if ((schema.items ?? schema).format !== "path") return await plain(run, value, schema);
     const paths = pathsIn(value);
@@ -116,6 +118,13 @@ async function resolve(run: Run, argument: Argument, schema: JsonSchema, intake:
   return argument;
 }
 
+/** A tool that takes an object may have a `ref` of its own in it, such as a git branch. */
+function isOwnData({ ref, field: _, ...others }: Pointer, schema: JsonSchema): boolean {
+  if (schema.properties?.ref) return true;
+  const mayBeObject = schema.type === undefined ? schema.format === undefined : typesOf(schema).includes("object");
+  return mayBeObject && (!REFERENCE_ID.test(ref) || Object.keys(others).length > 0);
+}
+
 function describeInputs(run: Run, inputs: Argument, intake: Intake): Record<string, Described> {
   if (typeof inputs !== "object" || inputs === null || Array.isArray(inputs) || isPointer(inputs)) {
     throw new FaultError("InvalidArgumentsError", 'inputs must give each value a name, as in {"total": {"ref": "r1"}}');
@@ -129,14 +138,18 @@ function pathsIn(value: Value): string[] {
   return [value.kind === "file" ? value.file.path : valueText(value)];
 }
 
+function typesOf({ type = [] }: JsonSchema): readonly string[] {
+  return typeof type === "string" ? [type] : type;
+}
+
 async function plain(run: Run, value: Value, schema: JsonSchema): Promise<unknown> {
-  if (value.kind === "file") {
-    const { text, whole } = await run.task.session.sandbox.text(value.file, { limit: TEXT_LIMIT });
+  if (value.kind === "file" || schema.type === "string") {
+    const { text, whole } = await excerptOf(value, run.task.session.sandbox, TEXT_LIMIT);
     if (whole) return text;
-    const message = `${value.file.path} is too long to use as a text here: the limit is ${TEXT_LIMIT} characters`;
+    const what = value.kind === "file" ? value.file.path : "The result";
+    const message = `${what} is too long to use as a text here: the limit is ${TEXT_LIMIT} characters`;
     throw new FaultError("LimitExceededError", message);
   }
-  if (schema.type === "string") return valueText(value);
   if (value.kind === "list") {
     const items = await Promise.all(value.items.map((item) => plain(run, item.value, schema.items ?? {})));
     if (schema.type !== "object") return items;

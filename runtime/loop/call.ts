@@ -122,7 +122,7 @@ async function change(call: Call, changes: readonly Change[]): Promise<ChangedFi
   if (task.session.sandbox.readOnly) throw readOnly(call.node);
   const files = await task.session.sandbox.change(changes, { task: id.split(".")[0], run: id }, stopper.signal);
   if (files.length > 0) emit(task, id, { type: "files_changed", files });
-  followChanges(task.session.unsupportedIn, changes);
+  followChanges(call.run, changes, files);
   for (const { path, effect } of files) if (effect !== "removed") call.changed.push(path);
   return files;
 }

@@ -3,26 +3,31 @@ import type { Model } from "../models/model.ts";
 import type { Role } from "../roles/role.ts";
 import type { Tool } from "../tools/tool.ts";
 import { ASK } from "./ask/ask.ts";
-import type { Kit } from "./state.ts";
+import type { Kit, SessionState } from "./state.ts";
 
 export interface KitSources {
   /** An `Error` stands for a role whose file is broken. */
   readonly roles: ReadonlyMap<string, Role | Error>;
   /** The role's tools, all but `ask`. */
   tools(role: Role): readonly Tool[] | Promise<readonly Tool[]>;
-  model(role: Role): Model | Promise<Model>;
+  /** Asked for each run, since a session's model can change. */
+  model(role: Role, onFallbackModel: boolean): Model | Promise<Model>;
+  /** Whether a task that this top role declines is tried again, on the fallback model. */
+  hasFallbackModel?(role: Role): boolean;
 }
 
+type Equipment = Omit<Kit, "model">;
+
 /** Builds each role when it is first asked for. One that failed is built anew the next time. */
-export function kitBuilder(sources: KitSources, readOnly: boolean): (role: string) => Promise<Kit> {
-  const kits = new Map<string, Promise<Kit>>();
-  return (name) => {
-    let kit = kits.get(name);
-    if (!kit) {
-      kits.set(name, kit = buildKit(name, sources, readOnly));
-      kit.catch(() => kits.delete(name));
-    }
-    return kit;
+export function kitBuilder(sources: KitSources, readOnly: boolean): SessionState["kit"] {
+  const built = new Map<string, Promise<Equipment>>();
+  return async (name, onFallbackModel) => {
+    const equipment = await built.getOrInsertComputed(name, () => equip(name, sources, readOnly)).catch((error) => {
+      built.delete(name);
+      throw error;
+    });
+    const model = await sources.model(equipment.role, onFallbackModel);
+    return { ...equipment, model, tools: [...equipment.tools, ...model.tools ?? []] };
   };
 }
 
@@ -34,7 +39,7 @@ export function brokenRole(name: string, cause: unknown): string {
   return `The role ${name} cannot be built: ${messageOf(cause)}`;
 }
 
-async function buildKit(name: string, sources: KitSources, readOnly: boolean): Promise<Kit> {
+async function equip(name: string, sources: KitSources, readOnly: boolean): Promise<Equipment> {
   const role = sources.roles.get(name);
   if (!role) throw new FaultError("UnknownRoleError", unknownRole(name, sources.roles));
   if (role instanceof Error) throw new FaultError("RoleBuildError", brokenRole(name, role));
@@ -48,7 +53,6 @@ async function buildKit(name: string, sources: KitSources, readOnly: boolean): P
   const withheld = readOnly ? declared.filter((tool) => tool.changes).map((tool) => tool.name) : [];
   return {
     role,
-    model: await sources.model(role),
     tools: [...mayAsk ? [ASK] : [], ...declared.filter((tool) => !withheld.includes(tool.name))],
     withheld,
     subagents: mayAsk ? subagentsOf(role, sources.roles) : [],

@@ -27,12 +27,11 @@ export const STANDARD_LIMITS: Limits = {
 
 export const STRICT_LIMITS: Limits = { ...STANDARD_LIMITS, depth: 1, callsPerRun: 10, expressionLength: 1000 };
 
-/** The standard limits, with these in place. */
-export function withLimits(limits: Partial<Limits> = {}): Limits {
-  return {
-    ...STANDARD_LIMITS,
-    ...limits,
-    run: { ...STANDARD_LIMITS.run, ...limits.run },
-    tree: { ...STANDARD_LIMITS.tree, ...limits.tree },
-  };
+/** The base, with these in place. One that is undefined stays as it is. */
+export function withLimits({ run, tree, ...others }: Partial<Limits> = {}, base = STANDARD_LIMITS): Limits {
+  return { ...base, ...given(others), run: { ...base.run, ...given(run) }, tree: { ...base.tree, ...given(tree) } };
+}
+
+function given<Fields extends object>(fields?: Fields): Partial<Fields> {
+  return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined)) as Partial<Fields>;
 }

@@ -19,7 +19,7 @@ export async function work(run: Run): Promise<Conclusion> {
   const turns = task.turns[run.depth] ??= new Turns(task.session.limits.concurrency);
   if (!await turns.take(stopper)) return { fault: stopper.fault! };
   try {
-    const kit = await stopper.race(task.session.kit(node.role));
+    const kit = await stopper.race(task.session.kit(node.role, run.onFallbackModel));
     using meter = run.meter = new Meter(run, kit.role);
     emit(task, node.id, { type: "run_started", model: kit.model.name });
     const context = await openContext(run, kit);

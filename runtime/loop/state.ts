@@ -27,9 +27,8 @@ export interface SessionState {
   readonly limits: Limits;
   readonly transcripts: boolean;
   readonly tree: RunTree;
-  /** The unsupported figures written to each file, so that reading them back does not clean them. */
-  readonly unsupportedIn: Map<string, readonly string[]>;
-  kit(role: string): Promise<Kit>;
+  kit(role: string, onFallbackModel: boolean): Promise<Kit>;
+  hasFallbackModel?(role: Role): boolean;
   newReferenceId(): string;
 }
 
@@ -54,6 +53,8 @@ export interface Run {
   readonly node: RunNode;
   readonly parent?: Run;
   readonly depth: number;
+  /** Whether it is part of a task's second try, after the session's model declined it. */
+  readonly onFallbackModel: boolean;
   readonly inputs: Readonly<Record<string, Reference>>;
   readonly stopper: Stopper;
   readonly provenance: Provenance;

@@ -66,32 +66,38 @@ function open(
   server: string,
   config: ServerConfigs[string],
 ): { transport: Transport; explain(error: unknown, withLog?: boolean): string } {
+  const secrets = new Set<string>();
+  const keep = (value: string): string => {
+    for (const word of value.split(" ")) if (word.length >= SHORTEST_SECRET) secrets.add(word);
+    return value;
+  };
   const given = Object.entries("url" in config ? config.headers : config.env)
-    .map(([name, value]) => [name, expanded(value, server)]);
-  const secrets = given.flatMap(([, value]) => value.split(" ")).filter(({ length }) => length >= SHORTEST_SECRET);
-  const hidden = (text: string): string => secrets.reduce((text, secret) => text.replaceAll(secret, "[hidden]"), text);
+    .map(([name, value]) => [name, keep(expanded(value, server, keep))]);
+  const hidden = (text: string): string =>
+    secrets.values().reduce((text, secret) => text.replaceAll(secret, "[hidden]"), text);
   let log = "";
   const explain = (error: unknown, withLog = false): string =>
     hidden(messageOf(error)) + (withLog && log.trim() ? `. It wrote: ${log.trim()}` : "");
 
   const values = Object.fromEntries(given);
   if ("url" in config) {
-    const requestInit = { headers: values };
-    return { transport: new StreamableHTTPClientTransport(new URL(config.url), { requestInit }), explain };
+    const url = new URL(config.url);
+    for (const part of [url.search, ...url.searchParams.values()]) keep(part);
+    return { transport: new StreamableHTTPClientTransport(url, { requestInit: { headers: values } }), explain };
   }
   // The SDK passes on a few variables of its own choosing, such as PATH, and no provider's key.
-  const args = config.args.map((argument) => expanded(argument, server));
+  const args = config.args.map((argument) => expanded(argument, server, keep));
   const transport = new StdioClientTransport({ command: config.command, args, env: values, stderr: "pipe" });
   transport.stderr?.on("data", (chunk) => log = hidden(log + chunk).slice(-LOG_LENGTH));
   return { transport, explain };
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}` from the environment, so that a key need not be in the config. */
-function expanded(text: string, server: string): string {
+function expanded(text: string, server: string, keep: (value: string) => string): string {
   return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, variable: string, otherwise?: string) => {
     const value = Deno.env.get(variable) || otherwise;
     if (value === undefined) throw new UsageError(`The MCP server ${server} needs ${variable}, which is not set.`);
-    return value;
+    return keep(value);
   });
 }
 

@@ -1,13 +1,18 @@
 import { resolve } from "node:path";
 import { FaultError } from "../faults.ts";
 import type { Role } from "../roles/role.ts";
-import { PAGE } from "./hosted/page.ts";
 import type { Model } from "./model.ts";
+
+/** A base URL, and the models that were named beside it. It fits the provider of the first hosted one, or else any. */
+export interface Server {
+  readonly baseUrl?: string;
+  readonly beside: readonly (string | undefined)[];
+}
 
 export interface ModelSettings {
   readonly device?: string;
-  /** Base URLs, the first that fits first. One that came with a hosted model fits that provider alone. */
-  readonly servers?: readonly { readonly baseUrl?: string; readonly model?: string }[];
+  /** The first that fits is used. */
+  readonly servers?: readonly Server[];
   /** Asks the user for a provider's missing key. */
   askKey?(variable: string): Promise<string | undefined>;
 }
@@ -27,12 +32,12 @@ export function anchorModel(spec: string, base: string): string {
 
 /** So that one provider's key never goes to the server that was set for another. */
 export function baseUrlFor(spec: string, { servers = [] }: ModelSettings): string | undefined {
-  return servers.find(({ baseUrl, model }) => baseUrl && (providerOf(model) ?? providerOf(spec)) === providerOf(spec))
-    ?.baseUrl;
+  const fits = ({ beside }: Server): boolean => providerOf(beside.find(providerOf) ?? spec) === providerOf(spec);
+  return servers.find((server) => server.baseUrl && fits(server))?.baseUrl;
 }
 
 /** `spec` is as `--model` takes it. */
-export async function loadModel(spec: string, settings: ModelSettings = {}): Promise<Model> {
+async function loadModel(spec: string, settings: ModelSettings = {}): Promise<Model> {
   if (isHosted(spec)) {
     const { loadHostedModel } = await import("./hosted/mod.ts");
     return await loadHostedModel(spec, { baseUrl: baseUrlFor(spec, settings), askKey: settings.askKey });
@@ -44,6 +49,8 @@ export async function loadModel(spec: string, settings: ModelSettings = {}): Pro
 export interface ModelChoice {
   /** For the roles that name none. */
   readonly shared: string | Model;
+  /** Takes the shared one's place, for a task that it has declined. */
+  readonly fallback?: string | Model;
   /** By role, in place of what the role names. */
   readonly byRole: Readonly<Record<string, string>>;
 }
@@ -51,55 +58,51 @@ export interface ModelChoice {
 /** A session's models. Each is loaded once, however many roles use it; the shared one starts loading at once. */
 export class SessionModels {
   readonly #loading = new Map<string, Promise<Model>>();
-  readonly #loaded = new Set<string>();
+  /** Those that have loaded, or never will. */
+  readonly #settled = new Set<string>();
   readonly #byRole: ReadonlyMap<string, string>;
+  readonly #fallback?: string | Model;
   #shared: string | Model;
 
-  constructor({ shared, byRole }: ModelChoice, private readonly settings: ModelSettings) {
+  constructor({ shared, fallback, byRole }: ModelChoice, private readonly settings: ModelSettings) {
     this.#shared = shared;
+    this.#fallback = fallback;
     this.#byRole = new Map(Object.entries(byRole));
-    if (typeof shared === "string") this.#load(shared);
+    this.#load(shared);
   }
 
   async shared(): Promise<Model> {
-    if (typeof this.#shared !== "string") return this.#shared;
-    const spec = this.#shared;
-    const model = await this.#load(spec);
-    return this.#shared === spec ? this.#shared = model : await this.shared();
+    const wanted = this.#shared;
+    const model = await this.#load(wanted);
+    return this.#shared === wanted ? model : await this.shared();
   }
 
   async share(spec: string): Promise<Model> {
-    return this.#shared = await this.#load(spec);
+    const model = await this.#load(spec);
+    this.#shared = spec;
+    return model;
   }
 
-  async of(role: Role): Promise<Model> {
-    const own = this.#specOf(role);
-    const fixed = own === undefined ? void await this.shared() : await this.#load(own);
-    // The loop keeps a role's model for good, so it gets one that follows `share`.
-    const current = (): Model => fixed ?? this.#shared as Model;
-    return {
-      get name(): string {
-        return current().name;
-      },
-      open: (brief) =>
-        current().open(
-          isHosted(current().name) ? brief : { ...brief, tools: brief.tools.filter((tool) => tool !== PAGE) },
-        ),
-    };
+  of(role: Role, onFallbackModel = false): Promise<Model> {
+    const wanted = this.#specOf(role) ?? (onFallbackModel ? this.#fallback : undefined);
+    return wanted === undefined ? this.shared() : this.#load(wanted);
   }
 
-  /** Starts the Workers of these roles' hosted models. One that fails is reported when its role is built. */
+  hasFallback(role: Role): boolean {
+    return this.#fallback !== undefined && this.#fallback !== this.#shared && this.#specOf(role) === undefined;
+  }
+
+  /** Starts the Workers of the hosted models beside the shared one. One that fails is reported when a run needs it. */
   async hosted(roles: readonly Role[]): Promise<Model[]> {
-    const specs = new Set(roles.flatMap((role) => this.#specOf(role) ?? []).filter(isHosted));
+    const specs = new Set(this.#otherSpecs(roles).filter(isHosted));
     const settled = await Promise.allSettled(specs.values().map((spec) => this.#load(spec)));
     return settled.flatMap((result) => result.status === "fulfilled" ? result.value : []);
   }
 
-  /** What it takes to load those of these roles' models that have yet to load. Each then holds its own grants. */
+  /** What it takes to load the models that have yet to load. Each then holds its own grants. */
   needs(roles: readonly Role[]): { net: boolean; ffi: boolean; run: boolean } {
-    const specs = [...this.#loading.keys(), ...roles.flatMap((role) => this.#specOf(role) ?? [])];
-    if (typeof this.#shared === "string") specs.push(this.#shared);
-    const providers = specs.filter((spec) => !this.#loaded.has(spec)).map((spec) => providerOf(spec));
+    const specs = [this.#shared, ...this.#loading.keys(), ...this.#otherSpecs(roles)].filter(isSpec);
+    const providers = specs.filter((spec) => !this.#settled.has(spec)).map((spec) => providerOf(spec));
     return { net: providers.some(Boolean), ffi: providers.includes(undefined), run: providers.includes("ollama") };
   }
 
@@ -112,13 +115,22 @@ export class SessionModels {
     return this.#byRole.get(role.name) ?? role.model;
   }
 
-  #load(spec: string): Promise<Model> {
-    let model = this.#loading.get(spec);
-    if (!model) {
-      this.#loading.set(spec, model = loadModel(spec, this.settings));
-      // After a fault, such as a server that is down, the next run tries again.
-      model.then(() => this.#loaded.add(spec), (error) => error instanceof FaultError && this.#loading.delete(spec));
-    }
-    return model;
+  #otherSpecs(roles: readonly Role[]): string[] {
+    return [this.#fallback, ...roles.map((role) => this.#specOf(role))].filter(isSpec);
   }
+
+  #load(wanted: string | Model): Promise<Model> {
+    if (!isSpec(wanted)) return Promise.resolve(wanted);
+    return this.#loading.getOrInsertComputed(wanted, (spec) => {
+      const model = loadModel(spec, this.settings);
+      const settle = (): void => void this.#settled.add(spec);
+      // After a fault, such as a server that is down, the next run tries again.
+      model.then(settle, (error) => error instanceof FaultError ? this.#loading.delete(spec) : settle());
+      return model;
+    });
+  }
+}
+
+export function isSpec(model: string | Model | undefined): model is string {
+  return typeof model === "string";
 }

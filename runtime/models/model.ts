@@ -1,13 +1,18 @@
 import type { Sandbox } from "../../sandbox/types.ts";
 import type { Fault } from "../faults.ts";
+import type { PermissionStates } from "../permissions.ts";
 import type { Role } from "../roles/role.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Argument, Arguments, Reference } from "../values.ts";
 
 export interface Model {
   readonly name: string;
+  /** Tools that it needs in every role, as a hosted model needs `page`. */
+  readonly tools?: readonly Tool[];
   /** Opens a fresh context for one run. A throw here is a `RoleBuildError`, unless it is a `FaultError`. */
   open(brief: Brief): Context | Promise<Context>;
+  /** Of a model that runs in a Worker: what that may do. */
+  permissions?(): Promise<PermissionStates>;
   close?(): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 import { type CallNode, earlierAttempts, type RunNode } from "../tree.ts";
+import { faultName } from "./phrases.ts";
 import { showArguments, showValue } from "./show_value.ts";
 
 const VALUE_LIMIT = 500;
@@ -30,7 +31,7 @@ function callLines(call: CallNode): string[] {
     ...indented([
       ...call.runs.flatMap(runLines),
       ...result ? [`= ${showValue(result.value, VALUE_LIMIT)}`] : [],
-      ...error ? [`! ${error.error_type}${error.subagent ? ` in ${error.subagent}` : ""}: ${error.message}`] : [],
+      ...error ? [`! ${faultName(error)}: ${error.message}`] : [],
     ]),
   ];
 }

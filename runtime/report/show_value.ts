@@ -1,5 +1,5 @@
 import type { CallNode } from "../tree.ts";
-import { type Arguments, fieldOf, type Item, mapPointers, type Value } from "../values.ts";
+import { type Arguments, fieldOf, type Item, mapPointers, type Pointer, type Value } from "../values.ts";
 import { counted, cut } from "./phrases.ts";
 
 /** One text of at most `limit` characters: the whole value if it fits, or else what it is and how it starts. */
@@ -11,12 +11,16 @@ export function showValue(value: Value, limit: number): string {
 /** A call's arguments, with each `{ref}` shown as its value and every text cut at `limit`. */
 export function showArguments(call: CallNode, limit: number): Arguments {
   const shown = mapPointers(Object.values(call.args), (pointer) => {
-    const reference = call.run.tree.references.get(pointer.ref);
-    const value = reference && fieldOf(reference.value, pointer.field);
+    const value = pointedAt(pointer, call);
     return value ? showValue(value, limit) : { ...pointer };
   });
   const texts = JSON.parse(JSON.stringify(shown, (_, item) => typeof item === "string" ? cut(item, limit) : item));
   return Object.fromEntries(Object.keys(call.args).map((name, index) => [name, texts[index]]));
+}
+
+export function pointedAt({ ref, field }: Pointer, { run }: CallNode): Value | undefined {
+  const reference = run.tree.references.get(ref);
+  return reference && fieldOf(reference.value, field ?? undefined);
 }
 
 export function showItem({ name, value }: Item, limit: number): string {

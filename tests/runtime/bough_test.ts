@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { grantTrust } from "../../runtime/extensions/trust.ts";
-import { call, finish, pointTo, say, scriptedModel } from "../../runtime/mod.ts";
+import { call, finish, giveUp, pointTo, runJson, say, scriptedModel } from "../../runtime/mod.ts";
 import { baseUrlFor } from "../../runtime/models/choose.ts";
 import { pruneSessions, readSession, sessionIds } from "../../runtime/saved_sessions.ts";
 import { workspace } from "../workspace.ts";
+import { ask, handBack } from "./loop/rig.ts";
 
 const ROLE = "---\ndescription: A role.\n---\n";
 const writer = (path: string) => scriptedModel({ agent: [call("write", { path, content: "new" }), say("Saved.")] });
@@ -51,6 +52,12 @@ Deno.test("a broken role costs one warning, and is an error only as the top role
   assert.deepEqual(space.warnings.map((line) => line.split(" ")[2]), ["bad", "toolless"]);
 });
 
+Deno.test("a model that is not hosted is told of no page tool", async () => {
+  using space = workspace();
+  await using bough = await space.open({ model: scriptedModel({ agent: [call("page"), say("Done.")] }) });
+  assert.match((await bough.start("go").result).calls[0].error!.message, /Its tools are: ask, write, list$/);
+});
+
 Deno.test("a scratch folder is removed unless it holds something new", async () => {
   using space = workspace();
   const idle = await space.open({ model, dir: undefined, files: { "in/a.txt": "1" } });
@@ -93,7 +100,7 @@ Deno.test("the config allows private files, and a wrong or later one is refused 
 });
 
 Deno.test("a base URL that came with one provider's model is not used for another's", () => {
-  const servers = [{ model: "openai:a" }, { model: "ollama:b", baseUrl: "http://127.0.0.1:1" }];
+  const servers = [{ beside: ["openai:a"] }, { beside: ["embedded", "ollama:b"], baseUrl: "http://127.0.0.1:1" }];
   assert.equal(baseUrlFor("openai:a", { servers }), undefined);
   assert.equal(baseUrlFor("ollama:c", { servers }), "http://127.0.0.1:1");
 });
@@ -130,6 +137,43 @@ Deno.test("a saved session is private, survives a cut last line, and resumes wit
   await using second = await space.open({ model: math, role: "math", dir: undefined, resume: "last" });
   assert.equal(second.dir, space.dir);
   assert.deepEqual((await second.start("that times 2").result).result?.value, { kind: "number", digits: "42" });
+});
+
+Deno.test("a session goes on in a copy of its removed scratch folder, but not in place of a user's folder", async () => {
+  using space = workspace();
+  for (const dir of [space.dir, undefined]) {
+    await using bough = await space.open({ model, dir, files: { "in/a.txt": "1" }, save: true });
+    await bough.start("hello").result;
+  }
+  const [scratch, own] = sessionIds(space.home).sort((id) => readSession(space.home, id).scratch ? -1 : 1);
+  const resumed = await space.open({ model, dir: undefined, resume: scratch });
+  assert.equal(readFileSync(join(resumed.dir, "in/a.txt"), "utf8"), "1");
+  await resumed.close();
+  assert.equal(existsSync(resumed.dir), false);
+  Deno.removeSync(space.dir, { recursive: true });
+  await assert.rejects(space.open({ model, dir: undefined, resume: own }), /is gone. Name another with --dir/);
+});
+
+Deno.test("the fallback model takes over a declined task with its subagents, and no other failure", async () => {
+  using space = workspace({ "config/roles/own.md": "---\ndescription: X.\nmodel: ./missing\n---\n" });
+  const small = scriptedModel({
+    *agent({ task }) {
+      yield call("write", { path: `${task}.txt`, content: "small" });
+      yield ask(task === "decline" ? "math" : "own", "6 * 7");
+      return say("Done.");
+    },
+    math: [giveUp("Too hard")],
+  });
+  const large = scriptedModel({
+    agent: [ask("math", "6 * 7"), handBack],
+    math: [call("calc", { expression: "6 * 7" }), handBack],
+  });
+  await using bough = await space.open({ model: small, fallbackModel: { ...large, name: "large" } });
+  const { answer, attempts, calls } = runJson(await bough.start("decline").result);
+  assert.match(answer, /42[^]*agent on scripted failed with DeclinedError/);
+  assert.deepEqual([attempts!.length, calls[0].runs[0].model, readdirSync(space.dir)], [1, "large", []]);
+  assert.equal((await bough.start("break").result).model, "scripted");
+  assert.equal((await bough.sessionIn(".").start("decline").result).model, "scripted");
 });
 
 Deno.test("a session of a later format is refused, and the oldest sessions are pruned", () => {

@@ -1,5 +1,6 @@
 import { type Bough, openBough } from "../../runtime/bough.ts";
-import { type Permission, queryPermissions } from "../../sandbox/host/permissions.ts";
+import { type PermissionStates, statesOf } from "../../runtime/permissions.ts";
+import { queryPermissions } from "../../sandbox/host/permissions.ts";
 import { giveUp } from "../grants.ts";
 import { type Args, atMost, boughOptions, type Options, SESSION_OPTIONS } from "../options.ts";
 import { columns, print } from "../plain/output.ts";
@@ -13,10 +14,6 @@ export const examples = ["bough permissions", "bough permissions --read-only --a
 
 export const options = { json: { help: "Print a JSON object" }, ...SESSION_OPTIONS } as const satisfies Options;
 
-/** States by permission, such as `net` or `read /some/folder`. */
-type States = Record<string, string>;
-type InWorker = { name: string; permissions?(): Promise<States> };
-
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
   atMost(0, words);
   await using bough = await openBough(boughOptions(flags));
@@ -28,25 +25,21 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
   return 0;
 }
 
-async function partsOf(bough: Bough): Promise<Record<string, States>> {
-  const model: InWorker = await bough.model();
-  const parts: Record<string, States> = {
+async function partsOf(bough: Bough): Promise<Record<string, PermissionStates>> {
+  const model = await bough.model();
+  const parts: Record<string, PermissionStates> = {
     supervisor: statesOf(queryPermissions([])),
     "sandbox Worker": statesOf(await bough.sandbox.permissions()),
     ...model.permissions && { "model Worker": await model.permissions() },
   };
-  for (const other of await bough.hostedModels() as InWorker[]) {
+  for (const other of await bough.hostedModels()) {
     if (other !== model && other.permissions) parts[`model Worker for ${other.name}`] = await other.permissions();
   }
   const tools = Object.entries(await bough.toolPermissions()).map(([name, states]) => [`tool ${name}`, states]);
   return { ...parts, ...Object.fromEntries(tools) };
 }
 
-function statesOf(permissions: readonly Permission[]): States {
-  return Object.fromEntries(permissions.map(({ name, path, state }) => [path ? `${name} ${path}` : name, state]));
-}
-
-function describe(states: States): string {
+function describe(states: PermissionStates): string {
   const names = (granted: boolean): string =>
     Object.keys(states).filter((name) => (states[name] === "granted") === granted).map((name) => safeLine(name))
       .join(", ") || "nothing";

@@ -1,5 +1,4 @@
 import { openBough } from "../../runtime/bough.ts";
-import type { Ending } from "../../runtime/events.ts";
 import { UsageError } from "../../runtime/faults.ts";
 import { giveUp } from "../grants.ts";
 import { type Args, boughOptions, type Options, SESSION_OPTIONS } from "../options.ts";
@@ -25,8 +24,6 @@ export const options = {
   ...SESSION_OPTIONS,
 } as const satisfies Options;
 
-const EXIT_STATUS: Record<Ending, number> = { done: 0, failed: 1, cancelled: 130 };
-
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
   const [format = "tree", another] = (["json", "events", "value"] as const).filter((name) => flags[name]);
   if (another) throw new UsageError(`Give --${format} or --${another}, not both.`);
@@ -36,15 +33,12 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
   const stop = Promise.withResolvers<"stopped">();
   using _signals = onStopSignal(() => stop.resolve("stopped"));
   await using bough = await openBough({ ...boughOptions(flags), ...files && { dir: flags.dir } });
-  const printer = (await import("../plain/formats.ts")).FORMATS[format](bough);
+  const { printTask } = await import("../plain/formats.ts");
   const stopped = await Promise.race([stop.promise, bough.ready()]);
   giveUp(bough.unneededGrants());
   if (files && !stopped) bough.addFiles(files);
 
   const task = bough.start(text);
   stop.promise.then(() => task.cancel());
-  for await (const event of task.events) printer.event?.(event);
-  const run = await task.result;
-  await printer.end?.(run);
-  return EXIT_STATUS[run.status as Ending];
+  return await printTask(bough, task, format);
 }

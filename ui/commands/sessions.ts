@@ -1,6 +1,6 @@
 import { homeFolder } from "../../runtime/config.ts";
 import { messageOf } from "../../runtime/faults.ts";
-import { readSession, type SavedSession, sessionIds } from "../../runtime/saved_sessions.ts";
+import { readSession, sessionIds, type SessionSummary, summarise } from "../../runtime/saved_sessions.ts";
 import { GRANTS } from "../grants.ts";
 import { type Args, atMost, type Options } from "../options.ts";
 import { columns, print, warn } from "../plain/output.ts";
@@ -20,14 +20,6 @@ export const options = {
   all: { help: `List them all, not just the last ${SHOWN}` },
   json: { help: "Print a JSON array" },
 } as const satisfies Options;
-
-interface Summary {
-  readonly id: string;
-  readonly dir: string;
-  readonly at: number;
-  readonly tasks: readonly string[];
-  readonly status: string;
-}
 
 export function main({ flags, words }: Args<typeof options>): number {
   atMost(0, words);
@@ -50,14 +42,7 @@ export function main({ flags, words }: Args<typeof options>): number {
   return 0;
 }
 
-function summarise({ id, dir, events }: SavedSession): Summary {
-  const tops = events.filter((event) => event.type === "run_created").filter(({ call }) => call === undefined);
-  const ending = events.filter((event) => event.type === "run_ended").findLast(({ run }) => run === tops.at(-1)?.run);
-  const tasks = tops.filter(({ replaces }) => replaces === undefined).map(({ task }) => task);
-  return { id, dir, at: events.at(-1)?.at ?? 0, tasks, status: ending?.status ?? "unfinished" };
-}
-
-function row({ id, dir, at, tasks, status }: Summary): string[] {
+function row({ id, dir, at, tasks, status }: SessionSummary): string[] {
   // Swedish dates are ISO dates in local time.
   const when = new Date(at).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
   return [id, when, safeLine(status), String(tasks.length), safeLine(dir), safeLine(tasks[0] ?? "", 60)];

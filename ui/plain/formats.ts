@@ -1,19 +1,20 @@
 import type { Bough } from "../../runtime/bough.ts";
-import type { RunEvent } from "../../runtime/events.ts";
+import type { Ending, RunEvent } from "../../runtime/events.ts";
+import { excerptOf } from "../../runtime/excerpt.ts";
 import { runJson } from "../../runtime/report/mod.ts";
+import type { Task } from "../../runtime/session.ts";
 import type { RunNode } from "../../runtime/tree.ts";
-import { valueText } from "../../runtime/value_text.ts";
 import { safeJson, safeText } from "../safe_text.ts";
 import { print, printError, warn } from "./output.ts";
 import { answerText, treePrinter } from "./tree.ts";
 
-export interface Printer {
+interface Printer {
   event?(event: RunEvent): void;
   end?(run: RunNode): void | Promise<void>;
 }
 
 /** The ways to print a task. */
-export const FORMATS = {
+const FORMATS = {
   tree: ({ tree, sandbox }: Bough): Printer => ({
     event: treePrinter(tree, print),
     end(run): void {
@@ -37,11 +38,19 @@ export const FORMATS = {
   }),
 };
 
+export const EXIT_STATUS: Readonly<Record<Ending, number>> = { done: 0, failed: 1, cancelled: 130 };
+
+/** Prints a task as it runs, and gives its exit status. */
+export async function printTask(bough: Bough, task: Task, format: keyof typeof FORMATS): Promise<number> {
+  const printer = FORMATS[format](bough);
+  for await (const event of task.events) printer.event?.(event);
+  const run = await task.result;
+  await printer.end?.(run);
+  return EXIT_STATUS[run.status as Ending];
+}
+
 async function bareResult({ result, answer }: RunNode, { sandbox }: Bough): Promise<string> {
-  const value = result?.value;
-  if (value === undefined) return answer;
-  if (value.kind === "file" && !value.whole) return (await sandbox.text(value.file, { limit: Infinity })).text;
-  return valueText(value);
+  return result ? (await excerptOf(result.value, sandbox, Infinity)).text : answer;
 }
 
 function printWarnings({ warnings }: RunNode): void {

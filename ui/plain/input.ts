@@ -1,18 +1,10 @@
-import * as v from "valibot";
 import { UsageError } from "../../runtime/faults.ts";
-import type { Files } from "../../runtime/folder.ts";
+import { Files } from "../../runtime/folder.ts";
 import { TASK_LIMIT } from "../../runtime/loop/limits.ts";
 import { parseStored } from "../../runtime/stored.ts";
 
-/** Not `v.record`, which takes an array, and drops a file named "constructor". */
-const FileTexts = v.custom<Files>(
-  (input) =>
-    input instanceof Object && !Array.isArray(input) && Object.values(input).every((text) => typeof text === "string"),
-  'give an object of names and texts, such as {"a.txt": "1 2 3"}',
-);
-
 export function parseFiles(json: string): Files {
-  return parseStored(FileTexts, json, "--files");
+  return parseStored(Files, json, "--files");
 }
 
 /** The task that the words give: themselves, or standard input for `-`. */

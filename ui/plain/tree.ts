@@ -1,9 +1,11 @@
 import type { ChangedFile } from "../../sandbox/types.ts";
 import type { RunEvent } from "../../runtime/events.ts";
 import type { Fault } from "../../runtime/faults.ts";
-import { changedFiles, showArguments, showValue, tokenTotals } from "../../runtime/report/mod.ts";
-import { counted } from "../../runtime/report/phrases.ts";
+import { argumentsText, argumentText, brief, taskText } from "../../runtime/report/call_text.ts";
+import { changedFiles } from "../../runtime/report/mod.ts";
+import { counted, faultName } from "../../runtime/report/phrases.ts";
 import type { CallNode, RunNode, RunTree } from "../../runtime/tree.ts";
+import { GLYPHS, totalsText } from "../run_text.ts";
 import { safeLine, safeText } from "../safe_text.ts";
 
 const TASK_WIDTH = 120;
@@ -13,13 +15,6 @@ const MESSAGE_WIDTH = 300;
 const MOST_RUNS = 10;
 const SAMPLE_RUNS = 3;
 const MOST_FILES = 20;
-const GLYPHS: Record<RunNode["status"], string> = {
-  waiting: "○",
-  running: "●",
-  done: "✓",
-  failed: "✗",
-  cancelled: "⊘",
-};
 
 /** Prints a task's tree as it grows: each call of the top run, in order, once it has ended. */
 export function treePrinter(tree: RunTree, print: (text: string) => void): (event: RunEvent) => void {
@@ -57,17 +52,19 @@ export function fileLines(files: readonly ChangedFile[]): string {
   return [...lines, ...files.length > MOST_FILES ? [`  and ${files.length - MOST_FILES} more`] : []].join("\n");
 }
 
-function headLine({ role, task, replaces }: RunNode): string {
-  return `${safeLine(role, VALUE_WIDTH)}${replaces ? " (taking over)" : ""}: ${safeLine(task, TASK_WIDTH)}`;
+function headLine(run: RunNode): string {
+  const role = `${safeLine(run.role, VALUE_WIDTH)}${run.replaces ? " (taking over)" : ""}`;
+  return `${role}: ${safeLine(taskText(run), TASK_WIDTH)}`;
 }
 
 function closingLine(run: RunNode): string {
-  const { own, largest, total } = tokenTotals(run);
-  const tokens = total === own ? counted(own, "token") : `tokens: ${own} own, ${largest} largest, ${total} in all`;
-  const time = `${Math.round(run.endedAt! - (run.startedAt ?? run.endedAt!))} ms`;
-  return `${GLYPHS[run.status]} ${run.status}${
-    run.status === "failed" ? ` (${run.error?.error_type})` : ""
-  } · ${time} · ${tokens}`;
+  const { status, error, model, replaces, startedAt, endedAt } = run;
+  return [
+    `${GLYPHS[status]} ${status}${status === "failed" ? ` (${error?.error_type})` : ""}`,
+    ...model && replaces ? [safeLine(model, VALUE_WIDTH)] : [],
+    `${Math.round(endedAt! - (startedAt ?? endedAt!))} ms`,
+    totalsText(run),
+  ].join(" · ");
 }
 
 function callLines(call: CallNode): string[] {
@@ -77,13 +74,14 @@ function callLines(call: CallNode): string[] {
     return [`ask ${head}`, ...rest];
   }
   const { shown, note } = folded(call.runs);
-  const head = `${call.error ? "✗ " : ""}${safeLine(call.tool, VALUE_WIDTH)} ${argumentsText(call)}`.trimEnd();
+  const who = call.tool === "ask" ? `ask ${argumentText(call.args.role ?? "", call)}:` : call.tool;
+  const head = safeLine(`${call.error ? `${GLYPHS.failed} ` : ""}${who} ${argumentsText(call)}`, 2 * TASK_WIDTH);
   return [head + outcomeText(call), ...branches([...shown.map(runLines), ...note ? [[note]] : []])];
 }
 
 function runLines(run: RunNode): string[] {
   const id = run.changedWithin.size > 0 ? ` · run ${run.id}` : "";
-  const outcome = run.error ? faultText(run.error) : run.result ? valueText(run) : safeLine(run.answer, VALUE_WIDTH);
+  const outcome = run.error ? faultText(run.error) : run.result ? resultText(run) : safeLine(run.answer, VALUE_WIDTH);
   const closing = `${GLYPHS[run.status]} ${outcome} · ${counted(run.tokens, "token")}${id}`;
   return [headLine(run), ...branches([...run.calls.map(callLines), [closing]])];
 }
@@ -97,25 +95,16 @@ function folded(runs: readonly RunNode[]): { shown: readonly RunNode[]; note?: s
   return { shown, note: `… ${runs.length - shown.length} more subagents (in all: ${counts.join(", ")})` };
 }
 
-function argumentsText(call: CallNode): string {
-  const entries = Object.entries(showArguments(call, VALUE_WIDTH));
-  const texts = entries.map(([name, value], index) => {
-    const text = typeof value === "string" ? value : JSON.stringify(value);
-    return safeLine(index === 0 && typeof value === "string" ? text : `${name}: ${text}`, VALUE_WIDTH);
-  });
-  return safeLine(texts.join(", "), 2 * TASK_WIDTH);
-}
-
 function outcomeText(call: CallNode): string {
-  return call.error ? ` → ${faultText(call.error)}` : ` = ${valueText(call)}`;
+  return call.error ? ` → ${faultText(call.error)}` : ` = ${resultText(call)}`;
 }
 
-function valueText({ result }: CallNode | RunNode): string {
-  return result ? safeLine(showValue(result.value, VALUE_WIDTH)) : "";
+function resultText({ result }: CallNode | RunNode): string {
+  return result ? safeLine(brief(result.value), VALUE_WIDTH) : "";
 }
 
-function faultText({ error_type, subagent, message }: Fault): string {
-  return safeLine(`${error_type}${subagent ? ` in ${subagent}` : ""}: ${message}`, MESSAGE_WIDTH);
+function faultText(fault: Fault): string {
+  return safeLine(`${faultName(fault)}: ${fault.message}`, MESSAGE_WIDTH);
 }
 
 function branches(children: readonly string[][]): string[] {

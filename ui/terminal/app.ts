@@ -1,5 +1,6 @@
 import type { BoughOptions } from "../../runtime/bough.ts";
 import { homeFolder } from "../../runtime/config.ts";
+import { startsTask } from "../../runtime/events.ts";
 import { FaultError, messageOf, UsageError } from "../../runtime/faults.ts";
 import type { Confirmation } from "../../sandbox/mod.ts";
 import { bind, type Binding } from "./keys.ts";
@@ -94,9 +95,7 @@ export class App {
 
   replay(): void {
     const { shell, workspace } = this;
-    const first = workspace.events.findLastIndex((event) =>
-      event.type === "run_created" && event.call === undefined && event.replaces === undefined
-    );
+    const first = workspace.events.findLastIndex(startsTask);
     if (first < 0) return shell.say("There is no task to replay yet.");
     const player = new Player([...workspace.events], first);
     shell.open(new ReplayPane(shell, player, shell.goBack, { openFile: (path) => workspace.folder.open(path) }));

@@ -51,7 +51,7 @@ export async function benchTerminal(): Promise<Measurement[]> {
 }
 
 /** From starting the process to a typed word on screen. The first launch fills the caches, and is not counted. */
-export async function readyForTyping(home: string): Promise<number> {
+async function readyForTyping(home: string): Promise<number> {
   const times: number[] = [];
   for (let round = 0; round <= ROUNDS; round++) {
     const start = performance.now();
@@ -67,7 +67,7 @@ export async function readyForTyping(home: string): Promise<number> {
 }
 
 /** Every row is unfolded, and each key moves the selection. */
-export function keysInLargeTree(options: BoughOptions): Promise<number> {
+function keysInLargeTree(options: BoughOptions): Promise<number> {
   return onScreen({ ...options, model: FANNING_OUT, files: numberFiles(5000) }, async (app, screen) => {
     await timedTask(app, FAN_OUT);
     await screen.press(KEYS.tab, KEYS.home, KEYS.down, KEYS.right);
@@ -77,7 +77,7 @@ export function keysInLargeTree(options: BoughOptions): Promise<number> {
 }
 
 /** With the embedded model loaded: first at rest, then kept busy while a task is typed. */
-export function besideTheModel(options: BoughOptions): Promise<{ idle: number; busy: number }> {
+function besideTheModel(options: BoughOptions): Promise<{ idle: number; busy: number }> {
   return onScreen({ ...options, files: starterFiles() }, async (app, screen) => {
     const [task] = starterTasks();
     await timedTask(app, task);
@@ -92,7 +92,7 @@ export function besideTheModel(options: BoughOptions): Promise<{ idle: number; b
 }
 
 /** The same fan-out with and without a screen, turn about. */
-export async function drawingCost(options: BoughOptions): Promise<number> {
+async function drawingCost(options: BoughOptions): Promise<number> {
   const settings = { ...options, model: FANNING_OUT, files: numberFiles(1000) };
   const ratios: number[] = [];
   for (let round = 0; round <= ROUNDS; round++) {

@@ -1,33 +1,33 @@
 import process from "node:process";
 import { createInterface } from "node:readline";
+import { aborted } from "node:util";
 import { type BoughOptions, openBough } from "../../runtime/bough.ts";
 import type { Task } from "../../runtime/session.ts";
-import { FORMATS } from "../plain/formats.ts";
+import { giveUp } from "../grants.ts";
+import { EXIT_STATUS, printTask } from "../plain/formats.ts";
 import { printError } from "../plain/output.ts";
 import { onStopSignal } from "../signals.ts";
 
 /** For a pipe or a dumb terminal: one task a line, in one session, printed as `bough run` prints it. */
 export async function lineMode(options: BoughOptions): Promise<number> {
-  await using bough = await openBough(options);
-  await bough.ready();
-  const lines = createInterface({ input: process.stdin, terminal: false });
+  const stop = new AbortController();
   let task: Task | undefined;
-  let status = 0;
   using _signals = onStopSignal(() => {
-    status = 130;
+    stop.abort();
     task?.cancel();
-    lines.close();
   });
+  await using bough = await openBough(options);
+  await Promise.race([bough.ready(), aborted(stop.signal, stop)]);
+  if (stop.signal.aborted) return EXIT_STATUS.cancelled;
+  giveUp(bough.unneededGrants());
+
   if (Deno.stdin.isTerminal()) printError(`Bough is in ${bough.dir}. Type one task a line; Ctrl-D ends.`);
-  for await (const line of lines) {
-    if (status === 130 || line.trim() === "/quit") break;
+  let status = EXIT_STATUS.done;
+  for await (const line of createInterface({ input: process.stdin, terminal: false, signal: stop.signal })) {
+    if (stop.signal.aborted || line.trim() === "/quit") break;
     if (line.trim() === "") continue;
-    const printer = FORMATS.tree(bough);
     task = bough.start(line.trim());
-    for await (const event of task.events) printer.event?.(event);
-    const run = await task.result;
-    await printer.end?.(run);
-    if (run.status !== "done") status ||= 1;
+    status = Math.max(status, await printTask(bough, task, "tree"));
   }
-  return status;
+  return stop.signal.aborted ? EXIT_STATUS.cancelled : status;
 }

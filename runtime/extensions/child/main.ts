@@ -1,5 +1,7 @@
 // The process in which a user's tool runs. Its arguments are the module's URL and the memory limit in megabytes.
 import { writeFileSync } from "node:fs";
+import { queryPermissions } from "../../../sandbox/host/permissions.ts";
+import { type PermissionStates, statesOf } from "../../permissions.ts";
 import { encode, type FromChild, messages, thrown, type ToChild } from "./protocol.ts";
 
 const [url, megabytes] = Deno.args;
@@ -44,16 +46,13 @@ function request(operation: string, args: unknown[]): Promise<unknown> {
   return reply.promise;
 }
 
-function permissions(): Record<string, string> {
-  const general = (["read", "write", "net", "env", "run", "sys", "ffi"] as const).map((name) => ({ name }));
+function permissions(): PermissionStates {
   const { net = [], env = [] } = tool;
   const declared = [
     ...net.map((host) => ({ name: "net", host } as const)),
     ...env.map((variable) => ({ name: "env", variable } as const)),
-  ];
-  return Object.fromEntries(
-    [...general, ...declared].map((asked) => [Object.values(asked).join(" "), Deno.permissions.querySync(asked).state]),
-  );
+  ].map((asked) => [Object.values(asked).join(" "), Deno.permissions.querySync(asked).state]);
+  return { ...statesOf(queryPermissions([])), ...Object.fromEntries(declared) };
 }
 
 const files = Object.fromEntries(

@@ -24,7 +24,13 @@ const MARK = "\x1e";
 const LONGEST_LINE = 64_000_000;
 
 export function encode(message: ToChild | FromChild): Uint8Array {
-  return new TextEncoder().encode(`\n${MARK}${JSON.stringify(message)}\n`);
+  return new TextEncoder().encode(`\n${MARK}${JSON.stringify(message, refuseNonNumbers)}\n`);
+}
+
+/** JSON would make null of them, and a calculation that went wrong would pass for a result. */
+function refuseNonNumbers(_: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`it gave ${value}, which is not a number`);
+  return value;
 }
 
 export async function* messages(stream: ReadableStream<BufferSource>): AsyncGenerator<unknown> {

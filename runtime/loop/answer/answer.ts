@@ -1,6 +1,7 @@
 import type { Figure } from "../../events.ts";
 import { FaultError } from "../../faults.ts";
 import type { Move } from "../../models/model.ts";
+import { attemptName } from "../../report/call_text.ts";
 import { listed } from "../../report/phrases.ts";
 import { earlierAttempts } from "../../tree.ts";
 import { type Argument, type Described, isPointer, type Reference } from "../../values.ts";
@@ -128,7 +129,7 @@ function credits({ node }: Run, parts: readonly Part[]): string[] {
   const producers = asks.flatMap(({ runs }) => runs).filter(({ result }) => result).map(({ role }) => role);
   const credited = [...new Set(producers)].filter((role) => failed.length > 0 || !UNCREDITED_ROLES.includes(role));
   const failures = listed(
-    [...new Set(failed.map(({ role, error }) => `${role} failed with ${error!.error_type}`))],
+    [...new Set(failed.map((run) => `${attemptName(run, node)} failed with ${run.error!.error_type}`))],
     MOST_NAMED,
   );
   if (credited.length === 0) return failures ? [`Before that, ${failures}.`] : [];

@@ -1,5 +1,6 @@
 import type { ChangedFile } from "../../../sandbox/types.ts";
 import type { Fault } from "../../faults.ts";
+import { argumentsText, attemptName } from "../../report/call_text.ts";
 import { cut, listed, sentence } from "../../report/phrases.ts";
 import { type CallNode, earlierAttempts, type RunNode } from "../../tree.ts";
 
@@ -10,7 +11,10 @@ const CALL_LIMIT = 120;
 export function failureReport(run: RunNode, fault: Fault, changed: readonly ChangedFile[]): string {
   const failedCalls = run.calls.filter(({ error }) => error && error.error_type !== "CancelledError");
   const tried = [
-    ...new Set([...earlierAttempts(run).map(({ role, error }) => line(role, error!)), ...failedCalls.map(callLine)]),
+    ...new Set([
+      ...earlierAttempts(run).map((attempt) => line(attemptName(attempt, run), attempt.error!)),
+      ...failedCalls.map(callLine),
+    ]),
   ];
   const lines = tried.length > MOST_LINES
     ? [`- ${tried.length - MOST_LINES} earlier faults are in the run tree.`, ...tried.slice(-MOST_LINES)]
@@ -25,8 +29,9 @@ function headline({ error_type, message }: Fault): string {
   return sentence(speaksForItself ? message : `The task could not be done (${error_type}): ${message}`);
 }
 
-function callLine({ tool, args, error }: CallNode): string {
-  const task = typeof args.task === "string" ? `, asked "${cut(args.task, CALL_LIMIT)}",` : "";
+function callLine(call: CallNode): string {
+  const { tool, args, error } = call;
+  const task = typeof args.task === "string" ? `, asked "${cut(argumentsText(call), CALL_LIMIT)}",` : "";
   const plainArguments = Object.entries(args).filter(([, value]) => typeof value !== "object")
     .map(([name, value]) => `${name} = ${value}`).join(", ");
   const direct = plainArguments ? `${tool} (${cut(plainArguments, CALL_LIMIT)})` : tool;

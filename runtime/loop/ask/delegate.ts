@@ -1,5 +1,5 @@
 import { type Fault, FaultError } from "../../faults.ts";
-import { counted, listed, sentence } from "../../report/phrases.ts";
+import { asWord, counted, listed, sentence } from "../../report/phrases.ts";
 import type { ToolResult } from "../../tools/tool.ts";
 import { earlierAttempts, type RunNode } from "../../tree.ts";
 import type { Described, Reference } from "../../values.ts";
@@ -93,7 +93,7 @@ async function fanOut(
   for (const file of files) {
     await breakIfBusy();
     call.run.stopper.throwIfStopped();
-    started.push(start(`${task} ${quoted(file)}`));
+    started.push(start(`${task} ${asWord(file)}`));
   }
   const parts = (await Promise.all(started)).map((run, index) => ({ file: files[index], run }));
   call.run.stopper.throwIfStopped();
@@ -104,10 +104,6 @@ async function fanOut(
     ...gather(parts, nameFiles(files, each, except)),
     warnings: [...warnings, ...parts.flatMap(({ run }) => run.warnings)],
   };
-}
-
-function quoted(file: string): string {
-  return /^[\p{L}\p{N}._/-]+$/u.test(file) ? file : JSON.stringify(file);
 }
 
 function nameFiles(files: readonly string[], each: readonly string[], except: readonly string[]): string {

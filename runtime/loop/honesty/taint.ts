@@ -1,11 +1,13 @@
-import type { Change } from "../../../sandbox/types.ts";
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Change, ChangedFile } from "../../../sandbox/types.ts";
 import { listed } from "../../report/phrases.ts";
 import type { ToolResult } from "../../tools/tool.ts";
-import type { CallNode } from "../../tree.ts";
+import { type CallNode, type RunTree, unsupportedIn } from "../../tree.ts";
 import type { Arguments, Reference } from "../../values.ts";
 import { describe, type Intake, newIntake } from "../arguments.ts";
 import type { Call } from "../call.ts";
-import type { Run, SessionState } from "../state.ts";
+import { emit, type Run } from "../state.ts";
 import { figuresIn } from "./mentions.ts";
 
 /** What arithmetic needs and no task spells out: a mean of two, a square, a percentage. */
@@ -24,31 +26,43 @@ export function unsupportedBehind(call: Call, { files = [] }: ToolResult): strin
   const literals = intake.literals.filter(({ text, format }) =>
     !picksFromFiles || format === "expression" || (format === "value" && !files.includes(text))
   );
-  const { unsupportedIn } = run.task.session;
   return [
     ...new Set([
       ...unsupportedIntake(run, { ...intake, literals }, { constants: !changes }),
-      ...unsupportedIn.size > 0 ? files.flatMap((path) => unsupportedIn.get(path) ?? []) : [],
+      ...files.flatMap((path) => unsupportedIn(run.node.tree, path)),
     ]),
   ];
 }
 
-/** A file that is written anew is rid of its unsupported figures; one that is copied or moved takes them along. */
-export function followChanges(unsupportedIn: SessionState["unsupportedIn"], changes: readonly Change[]): void {
+/** A file that is written anew or removed is rid of its unsupported figures; a copy or a move takes them along. */
+export function followChanges(run: Run, changes: readonly Change[], files: readonly ChangedFile[]): void {
+  const { tree } = run.node;
+  if (tree.marks.size === 0) return;
+  const after = files.map(({ path, effect }) => effect === "removed" ? [] : figuresAfter(changes, path, tree));
+  for (const [index, { path }] of files.entries()) mark(run, path, after[index]);
+}
+
+function figuresAfter(changes: readonly Change[], path: string, tree: RunTree): readonly string[] {
   for (const change of changes) {
-    if (change.kind === "write") unsupportedIn.delete(change.path);
-    else if ("to" in change && unsupportedIn.has(change.from)) {
-      unsupportedIn.set(change.to, unsupportedIn.get(change.from)!);
-    }
+    if (change.kind === "write" && posix.normalize(change.path) === path) return [];
+    if (!("to" in change)) continue;
+    // A folder is copied or moved with all that is in it.
+    const within = posix.relative(`/${change.to}`, `/${path}`);
+    if (within.split("/")[0] !== "..") return unsupportedIn(tree, posix.join(change.from, within));
   }
+  return unsupportedIn(tree, path);
 }
 
 /** Notes that the files which the call changed now hold these figures, and says so. */
 export function writtenFigureWarnings({ run, changed }: Call, unsupported: readonly string[]): string[] {
   if (unsupported.length === 0 || changed.length === 0) return [];
-  const { unsupportedIn } = run.task.session;
-  for (const path of changed) unsupportedIn.set(path, [...new Set([...unsupportedIn.get(path) ?? [], ...unsupported])]);
+  for (const path of changed) mark(run, path, [...new Set([...unsupportedIn(run.node.tree, path), ...unsupported])]);
   return [`What was written to ${listed(changed, FIGURES_NAMED)} rests on ${unsupportedFigures(unsupported)}`];
+}
+
+function mark({ task, node }: Run, path: string, unsupported: readonly string[]): void {
+  if (isDeepStrictEqual(unsupported, unsupportedIn(node.tree, path))) return;
+  emit(task, node.id, { type: "file_marked", path, unsupported });
 }
 
 export function unsupportedFigures(figures: readonly string[]): string {

@@ -1,5 +1,6 @@
 import { Channel } from "../../../sandbox/host/channel.ts";
 import { type Fault, FaultError } from "../../faults.ts";
+import type { PermissionStates } from "../../permissions.ts";
 import type { Brief } from "../model.ts";
 import { type Endpoint, hostOf } from "./endpoint.ts";
 import type { ChatRequest, Reply } from "./protocol.ts";
@@ -52,7 +53,7 @@ export class Connection {
     return this.#call("isListening");
   }
 
-  permissions(): Promise<Record<string, string>> {
+  permissions(): Promise<PermissionStates> {
     return this.#call("permissions");
   }
 

@@ -2,13 +2,10 @@ import type { Model } from "../model.ts";
 import { Connection } from "./connection.ts";
 import { openConversation } from "./conversation/conversation.ts";
 import { type Endpoint, endpointOf, type HostedOptions } from "./endpoint.ts";
+import { PAGE } from "./page.ts";
 import { ensureOllama } from "./start_ollama.ts";
 
-export interface HostedModel extends Model {
-  /** What `Deno.permissions.query` says inside the provider's Worker. */
-  permissions(): Promise<Record<string, string>>;
-  close(): Promise<void>;
-}
+export type HostedModel = Required<Model>;
 
 /** `spec` is a provider, a colon and a model's name. Once this has settled, the caller needs no network permission. */
 export async function loadHostedModel(spec: string, options: HostedOptions = {}): Promise<HostedModel> {
@@ -27,6 +24,7 @@ export async function connect(name: string, endpoint: Endpoint, env: HostedOptio
   }
   return {
     name,
+    tools: [PAGE],
     open: (brief) => openConversation(brief, (request) => connection.reply(request, brief)),
     permissions: () => connection.permissions(),
     close: () => Promise.resolve(connection.close()),

@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import type { Excerpt } from "../../../sandbox/types.ts";
+import { excerptOf } from "../../excerpt.ts";
 import { FaultError } from "../../faults.ts";
-import { defineTool, type Tool, type ToolContext, valueArgument } from "../../tools/tool.ts";
-import { valueText } from "../../value_text.ts";
-import type { Reference, Value } from "../../values.ts";
+import { defineTool, type Tool, valueArgument } from "../../tools/tool.ts";
+import type { Reference } from "../../values.ts";
 
 /** The most characters of one result that a hosted model is shown at once. */
 export const PAGE_LENGTH = 4000;
@@ -17,8 +16,8 @@ export const PAGE: Tool = defineTool({
     result: valueArgument('The long result, as {"ref": "ID"}'),
     page: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(MOST_PAGES))),
   },
-  async run({ result, page = 1 }, context) {
-    const { text, whole } = await startOf(result.value, page * PAGE_LENGTH + 1, context);
+  async run({ result, page = 1 }, { sandbox }) {
+    const { text, whole } = await excerptOf(result.value, sandbox, page * PAGE_LENGTH + 1);
     let [start, end] = [0, pageEnd(text, 0)];
     for (let number = 1; number < page; number++) {
       if (end === text.length) throw new FaultError("InvalidArgumentsError", `The result ends on page ${number}`);
@@ -32,10 +31,6 @@ export const PAGE: Tool = defineTool({
     };
   },
 });
-
-function startOf(value: Value, limit: number, { sandbox }: ToolContext): Excerpt | Promise<Excerpt> {
-  return value.kind === "file" ? sandbox.text(value.file, { limit }) : { text: valueText(value), whole: true };
-}
 
 /** After a line if it can be, or else after a word, so that no number is split. */
 function pageEnd(text: string, start: number): number {

@@ -31,6 +31,15 @@ Deno.test("a tool's process is reused, and neither its printing nor its exceptio
   assert.notEqual(first, String(Deno.pid));
 });
 
+Deno.test("neither NaN nor null passes for a tool that is simply done", async () => {
+  using space = withTool(`run: ({ at }) => [{ mean: 0 / 0 }, null, undefined][at]`);
+  assert.deepEqual(await outcomes(space, [[{ at: 0 }], [{ at: 1 }], [{ at: 2 }]]), [
+    "ToolError: it gave NaN, which is not a number",
+    "null",
+    "done",
+  ]);
+});
+
 Deno.test("arguments are checked against the tool's schema", async () => {
   using space = withTool(`parameters: { type: "object", properties: { n: { type: "integer" } } }, run: () => 1`);
   assert.match((await outcomes(space, [[{ n: "x" }]]))[0], /^InvalidArgumentsError: mine, argument n: /);

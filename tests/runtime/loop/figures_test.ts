@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { call, finish, pointTo, say, type Script } from "../../../runtime/models/scripted.ts";
+import type { RunEvent } from "../../../runtime/events.ts";
+import { call, finish, giveUp, pointTo, say, type Script } from "../../../runtime/models/scripted.ts";
 import { ask, handBack, reader, rig } from "./rig.ts";
 
 const calc = (expression: string) => call("calc", { expression });
@@ -81,4 +82,24 @@ Deno.test("a claim to have saved a file that did not change gets a warning", asy
   assert.match(await warnings("Saved to my out.txt and copy.txt."), /copy\.txt.*did not change/);
   assert.match(await warnings("I updated week7.txt."), /week7\.txt.*did not change/);
   assert.match(await warnings("The file has been saved.", []), /none changed/);
+});
+
+Deno.test("a file's unsupported figures outlast a move of its folder, a rolled-back overwrite and the session", async () => {
+  const events: RunEvent[] = [];
+  const first = rig({
+    onEvent: (event) => events.push(event),
+    scripts: {
+      agent: [
+        call("write", { path: "in/n.txt", content: "999" }),
+        call("move", { path: "in", to: "out" }),
+        say("Done."),
+      ],
+      undecided: [call("write", { path: "out/n.txt", content: "none", overwrite: true }), giveUp("No.")],
+    },
+  });
+  await first.run("go");
+  await first.session.start("go", { role: "undecided" }).result;
+  const scripts = { agent: [call("number_in", { path: "out/n.txt" }), handBack] };
+  const { warnings } = await rig({ files: first.sandbox.snapshot(), earlier: events, scripts }).run("read it");
+  assert.match(warnings.join(), /unsupported figure.*999/);
 });

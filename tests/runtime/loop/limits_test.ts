@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { call, say, type Script } from "../../../runtime/models/scripted.ts";
-import { STRICT_LIMITS } from "../../../runtime/session.ts";
+import { STRICT_LIMITS } from "../../../runtime/loop/limits.ts";
 import { runsWithin } from "../../../runtime/tree.ts";
 import { ask, handBack, rig, together } from "./rig.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import type { RunEvent } from "../../../runtime/events.ts";
 import { call, finish, giveUp, pointTo, say } from "../../../runtime/models/scripted.ts";
 import { runJson } from "../../../runtime/report/mod.ts";
-import { TASK_LIMIT } from "../../../runtime/session.ts";
+import { TASK_LIMIT } from "../../../runtime/loop/limits.ts";
 import { applyEvent, emptyTree } from "../../../runtime/tree.ts";
 import { ask, handBack, reader, rig, together } from "./rig.ts";
 

@@ -57,6 +57,11 @@ Deno.test("over HTTP, a role gets only the tools that it names, and none that ch
 Deno.test("a server that is unknown or cannot start breaks only the roles that name it", async () => {
   const broken = { command: Deno.execPath(), args: ["eval", "console.error('No database'); Deno.exit(1)"] };
   await assert.rejects(outcomes(broken, ["mcp__notes"], []), /notes did not start.*No database/s);
+  const echoing = {
+    ...broken,
+    args: ["eval", "console.error(Deno.args[0])", "${BOUGH_UNSET_TOKEN:-token-0123456789}"],
+  };
+  await assert.rejects(outcomes(echoing, ["mcp__notes"], []), /It wrote: \[hidden\]/);
   await assert.rejects(outcomes({ command: "bough-no-such-program" }, ["mcp__notes"], []), /did not start/);
   await assert.rejects(outcomes(broken, ["mcp__other"], []), /belongs to no server/);
   assert.deepEqual(await outcomes(broken, ["calc"], []), []);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { call, finish, pointTo, say, type Script, scriptedModel } from "../../../runtime/mod.ts";
+import { call, defineRole, finish, pointTo, say, type Script, scriptedModel } from "../../../runtime/mod.ts";
 import { answerText, treePrinter } from "../../../ui/plain/tree.ts";
 import { safeJson, safeLine, safeText } from "../../../ui/safe_text.ts";
 import { workspace } from "../../workspace.ts";
@@ -12,7 +12,8 @@ const files: Script = function* ({ task }) {
 
 async function printed(agent: Script, folder: Record<string, string>) {
   using space = workspace();
-  await using bough = await space.open({ model: scriptedModel({ agent, files }), files: folder });
+  const roles = [defineRole({ name: "agent", description: "Does it all", tools: ["ask", "write", "calc"] })];
+  await using bough = await space.open({ model: scriptedModel({ agent, files }), roles, files: folder });
   const lines: string[] = [];
   const print = treePrinter(bough.tree, (text) => lines.push(text));
   const task = bough.start("go");
@@ -31,7 +32,20 @@ Deno.test("a subagent's calls sit under its ask, and a file's escape sequences a
     "│  ├─ read a.txt = \\x1b[2Jhi",
     "│  └─ ✓ \\x1b[2Jhi",
   ]);
-  assert.match(text, /├─ write b\.txt, content: x = .*\n└─ ✓ done\n[^]*bough undo \w+.*\n {2}created b\.txt$/);
+  assert.match(text, /├─ write b\.txt content: x = .*\n└─ ✓ done\n[^]*bough undo \w+.*\n {2}created b\.txt$/);
+});
+
+Deno.test("a formula shows its inputs' values in place, and a fan-out its task and size", async () => {
+  const text = await printed(
+    [
+      call("ask", { role: "files", task: "read", each: ["a.txt", "b.txt"] }),
+      ([read]) => call("calc", { expression: "sum(r7)", inputs: { r7: pointTo(read, "a.txt") } }),
+      say("Done."),
+    ],
+    { "a.txt": "1 2 3\n4 5 6 7\n", "b.txt": "8" },
+  );
+  assert.match(text, /├─ ask files: read each of 2 files = /);
+  assert.match(text, /├─ calc sum\(1, 2, 3, 4, 5, 6, …\) = 28\n/);
 });
 
 Deno.test("a large fan-out folds, and keeps its failure in sight", async () => {

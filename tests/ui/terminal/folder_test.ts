@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { call } from "../../../runtime/models/scripted.ts";
 import { rewordings } from "../../../ui/terminal/task/rewording.ts";
 import { KEYS, openUi } from "./rig.ts";
-import { ask, handBack, standardScripts } from "./scripts.ts";
+import { ask, handBack } from "../../runtime/loop/rig.ts";
+import { standardScripts } from "./scripts.ts";
 
 Deno.test("the folder follows changes from outside, and previews the selected file", async () => {
   await using ui = await openUi();

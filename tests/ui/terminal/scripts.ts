@@ -1,11 +1,5 @@
-import type { Move, Outcome } from "../../../runtime/models/model.ts";
-import { call, finish, giveUp, pointTo, type Script } from "../../../runtime/models/scripted.ts";
-
-export function handBack([outcome]: readonly Outcome[]): Move {
-  return "fault" in outcome ? giveUp("It failed") : finish(pointTo(outcome));
-}
-
-export const ask = (role: string, task: string, more = {}) => call("ask", { role, task, ...more });
+import { call, giveUp, pointTo, type Script } from "../../../runtime/models/scripted.ts";
+import { ask, handBack } from "../../runtime/loop/rig.ts";
 
 /** Plans as the embedded model does. A files subagent whose file is named in `holds` waits for that promise. */
 export function standardScripts(holds: Record<string, Promise<unknown>> = {}): Record<string, Script> {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { call, say } from "../../../runtime/models/scripted.ts";
 import type { Role } from "../../../runtime/roles/role.ts";
 import { DEMO, KEYS, openUi, treeOf } from "./rig.ts";
-import { ask, handBack, standardScripts } from "./scripts.ts";
+import { ask, handBack } from "../../runtime/loop/rig.ts";
+import { standardScripts } from "./scripts.ts";
 
 const NEVER = new Promise(() => {});
 

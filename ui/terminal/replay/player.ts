@@ -8,7 +8,12 @@ const SLOWDOWNS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000];
 const WATCHABLE_MS = 4000;
 /** No wait between two events takes longer than this on screen. */
 const LONGEST_WAIT_MS = 1000;
-const UNSEEN: ReadonlySet<RunEvent["type"]> = new Set(["reference_made", "files_changed", "rolled_back"]);
+const UNSEEN: ReadonlySet<RunEvent["type"]> = new Set([
+  "reference_made",
+  "files_changed",
+  "file_marked",
+  "rolled_back",
+]);
 
 /** Folds recorded events into a tree of its own. Only the pace changes: its clock shows the times as they were. */
 export class Player {

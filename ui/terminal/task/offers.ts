@@ -1,8 +1,9 @@
+import { asWord } from "../../../runtime/report/phrases.ts";
 import { starterFiles, starterTasks } from "../../starter/mod.ts";
 import type { Choice } from "../panes/menu.ts";
 import { span } from "../text/line.ts";
 import type { Workspace } from "../workspace.ts";
-import { quoted, rewordings } from "./rewording.ts";
+import { rewordings } from "./rewording.ts";
 
 /** A short list above the task box, which the arrows and Enter pick from, and typing ignores. */
 export interface Offer {
@@ -18,7 +19,7 @@ export function exampleTasks(paths: readonly string[]): string[] {
   if (starter.names.every((name) => paths.includes(name))) return starter.tasks;
   const about = (extension: RegExp, task: (name: string) => string): string[] => {
     const path = paths.find((path) => extension.test(path));
-    return path === undefined ? [] : [task(quoted(path))];
+    return path === undefined ? [] : [task(asWord(path))];
   };
   return [
     "list the files",

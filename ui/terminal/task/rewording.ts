@@ -1,3 +1,4 @@
+import { asWord } from "../../../runtime/report/phrases.ts";
 import type { Candidates } from "../../../sandbox/mod.ts";
 
 /** A way to put a fault right, and the task as it then reads. */
@@ -13,17 +14,13 @@ const ADDITIONS: Record<Candidates["of"], (choice: string) => string> = {
   overwrite: (file) => `saving it as ${file}`,
 };
 
-export function quoted(name: string): string {
-  return /^[\p{L}\p{N}._/-]+$/u.test(name) ? name : `"${name}"`;
-}
-
 /** The word at fault is replaced where the task has it. Otherwise the choice is added in plain words. */
 export function rewordings(task: string, { of, given, options }: Candidates): Rewording[] {
   // A file that the task already names is seldom the one that was meant.
   const isNamed = (option: string): number => Number(of === "file" && task.includes(option));
   const choices = [...new Set(options)].sort((a, b) => isNamed(a) - isNamed(b)).map((option) => ({
     label: of === "overwrite" ? `Save as ${option}` : `Use ${of === "column" ? `the ${option} column` : option}`,
-    task: replaced(task, given, option) ?? added(task, ADDITIONS[of](quoted(option))),
+    task: replaced(task, given, option) ?? added(task, ADDITIONS[of](asWord(option))),
   }));
   return of === "overwrite"
     ? [...choices, { label: `Replace ${given}`, task: added(task, "and overwrite it") }]
@@ -34,7 +31,7 @@ function replaced(task: string, given: string | undefined, option: string): stri
   if (!given) return undefined;
   const edge = String.raw`[\p{L}\p{N}_/-]`;
   const word = new RegExp(String.raw`(["'\x60]?)(?<!${edge}|\.)${RegExp.escape(given)}(?!\.?${edge})\1`, "giu");
-  const result = task.replace(word, (_, quote) => quote ? quote + option + quote : quoted(option));
+  const result = task.replace(word, (_, quote) => quote ? quote + option + quote : asWord(option));
   return result === task ? undefined : result;
 }
 

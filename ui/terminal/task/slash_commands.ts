@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from "../../../runtime/faults.ts";
 import { anchorModel } from "../../../runtime/models/choose.ts";
-import { readSession, sessionIds } from "../../../runtime/saved_sessions.ts";
+import { readSession, sessionIds, summarise } from "../../../runtime/saved_sessions.ts";
 import { userPath } from "../../options.ts";
 import { starterFiles } from "../../starter/mod.ts";
 import type { App } from "../app.ts";
@@ -114,10 +114,9 @@ async function chooseSession(app: App, id: string): Promise<void> {
 
 function sessionLabel(home: string, id: string): Line {
   try {
-    const { dir, events } = readSession(home, id);
-    const first = events.find((event) => event.type === "run_created");
-    const day = new Date(first?.at ?? 0).toLocaleDateString("en", { month: "short", day: "2-digit" });
-    return [span(`${day}  `, "dim"), span(first?.task ?? ""), span(`  ${dir}`, "dim")];
+    const { dir, at, tasks: [first = ""] } = summarise(readSession(home, id));
+    const day = new Date(at).toLocaleDateString("en", { month: "short", day: "2-digit" });
+    return [span(`${day}  `, "dim"), span(first), span(`  ${dir}`, "dim")];
   } catch (error) {
     return [span(messageOf(error), "red")];
   }

@@ -1,5 +1,6 @@
 import { TASK_LIMIT } from "../../../runtime/loop/limits.ts";
 import { messageOf, UsageError } from "../../../runtime/faults.ts";
+import { asWord } from "../../../runtime/report/phrases.ts";
 import type { App } from "../app.ts";
 import { bind, type Binding, clamp } from "../keys.ts";
 import { choiceLines, position } from "../panes/menu.ts";
@@ -9,7 +10,6 @@ import { ACCENT, span } from "../text/line.ts";
 import { Editor } from "./editor.ts";
 import type { History } from "./history.ts";
 import { commonStart, exampleTasks, filesStartingWith, type Offer, picks } from "./offers.ts";
-import { quoted } from "./rewording.ts";
 import { commandLabel, isCommand, runCommand, SLASH_COMMANDS } from "./slash_commands.ts";
 
 const MOST_COMPLETIONS = 200;
@@ -140,10 +140,10 @@ export class TaskBox implements Pane {
     if (files.length === 0) return this.app.shell.say(`No file name starts with ${word}`);
     const isQuoted = /["']$/.test(editor.beforeCursor.slice(0, editor.beforeCursor.length - word.length));
     const put = (path: string, replaced: string): void =>
-      editor.insert(isQuoted ? path : quoted(path), replaced.length);
+      editor.insert(isQuoted ? path : asWord(path), replaced.length);
     if (files.length === 1) return put(files[0], word);
     const common = commonStart(files);
-    const start = common.length > word.length && quoted(common) === common ? common : word;
+    const start = common.length > word.length && asWord(common) === common ? common : word;
     editor.insert(start, word.length);
     const choices = files.slice(0, MOST_COMPLETIONS).map((path) => ({
       label: [span(path)],

@@ -1,10 +1,11 @@
+import { argumentText, taskText } from "../../../runtime/report/call_text.ts";
 import { showValue } from "../../../runtime/report/mod.ts";
-import { counted } from "../../../runtime/report/phrases.ts";
+import { counted, faultName } from "../../../runtime/report/phrases.ts";
 import type { CallNode, RunNode } from "../../../runtime/tree.ts";
 import { isPointer, type Value } from "../../../runtime/values.ts";
+import { totalsText } from "../../run_text.ts";
 import { indented, type Line, span, type Style, wrap } from "../text/line.ts";
-import { argumentText, taskText } from "./call_text.ts";
-import { callStatus, elapsed, glyph, roleName, totalsText } from "./row_text.ts";
+import { callStatus, elapsed, glyph, roleName } from "./row_text.ts";
 import { isRun, type Node } from "./rows.ts";
 
 export function detailsTitle(node: Node): string {
@@ -57,9 +58,7 @@ function* valueLines(value: Value, width: number): Generator<Line> {
 }
 
 function* problems({ error, warnings }: Node, width: number): Generator<Line> {
-  if (error) {
-    yield* section(error.error_type + (error.subagent ? ` in ${error.subagent}` : ""), error.message, width, "red");
-  }
+  if (error) yield* section(faultName(error), error.message, width, "red");
   yield* section("Warnings", warnings.join("\n"), width, "yellow");
 }
 

@@ -1,11 +1,18 @@
 import type { Fault } from "../../../runtime/faults.ts";
-import { tokenTotals } from "../../../runtime/report/mod.ts";
-import { counted } from "../../../runtime/report/phrases.ts";
+import {
+  argumentsText,
+  argumentText,
+  attemptName,
+  brief,
+  fanOutSize,
+  taskText,
+} from "../../../runtime/report/call_text.ts";
+import { counted, faultName } from "../../../runtime/report/phrases.ts";
 import { type CallNode, type RunNode, runsWithin } from "../../../runtime/tree.ts";
+import { GLYPHS } from "../../run_text.ts";
 import { FRAME_MS } from "../shell.ts";
 import { compact, duration, progressBar } from "../text/format.ts";
 import { ACCENT, clip, clipMiddle, fit, type Line, type Span, span, type Style, widthOf } from "../text/line.ts";
-import { argumentsText, argumentText, brief, taskText } from "./call_text.ts";
 
 /** What a row needs beyond its node. */
 export interface Moment {
@@ -14,12 +21,12 @@ export interface Moment {
 }
 
 const SPINNER = "◐◓◑◒";
-const STATES: Record<RunNode["status"], [string, Style]> = {
-  waiting: ["○", "dim"],
-  running: [SPINNER[0], ACCENT],
-  done: ["✓", "green"],
-  failed: ["✗", "red"],
-  cancelled: ["⊘", "yellow"],
+const STYLES: Record<RunNode["status"], Style> = {
+  waiting: "dim",
+  running: ACCENT,
+  done: "green",
+  failed: "red",
+  cancelled: "yellow",
 };
 const BUILT_IN_COLOURS: ReadonlyMap<string, Style> = new Map([["agent", ACCENT], ["files", "blue"]]);
 
@@ -28,8 +35,8 @@ export const MEASURES_WIDTH = 16;
 const MEASURED_WIDTH = 36;
 
 export function glyph(status: RunNode["status"], now = 0): Span {
-  const [mark, style] = STATES[status];
-  return span(`${status === "running" ? SPINNER[Math.floor(now / (2 * FRAME_MS)) % SPINNER.length] : mark} `, style);
+  const mark = status === "running" ? SPINNER[Math.floor(now / (2 * FRAME_MS)) % SPINNER.length] : GLYPHS[status];
+  return span(`${mark} `, STYLES[status]);
 }
 
 export function roleName(role: string): Span {
@@ -81,18 +88,25 @@ export function callLine(call: CallNode, now: number, width: number): Line {
     return arranged(head, span(argumentsText(call), "dim"), outcome(call, "="), [], width);
   }
   const head = [glyph(status, now), span("ask "), roleName(argumentText(call.args.role ?? "", call))];
-  const subject = call.args.each !== undefined && call.runs.length > 0
-    ? `× ${call.runs.filter(({ replaces }) => replaces === undefined).length}`
-    : argumentsText(call);
-  return arranged(head, span(subject), outcome(call, "→"), measures(call, now), width);
+  // The rows below spell out a fan-out's task, and this one needs its room for the results.
+  const size = fanOutSize(call);
+  return arranged(
+    head,
+    span(size > 0 ? `× ${size}` : argumentsText(call)),
+    outcome(call, "→"),
+    measures(call, now),
+    width,
+  );
 }
 
-export function faultLine({ error_type, subagent, message }: Fault): Line {
-  return [span(error_type, "red", "bold"), span(`${subagent ? ` in ${subagent}` : ""}: ${message}`, "red")];
+export function faultLine(fault: Fault): Line {
+  return [span(faultName(fault), "red", "bold"), span(`: ${fault.message}`, "red")];
 }
 
-export function reroutedLine(from: string, to: string): Line {
-  return [span(from === to ? `↪ ${to} tries again` : `↪ re-routed from ${from} to ${to}`, "magenta")];
+export function reroutedLine(from: RunNode, to: RunNode): Line {
+  // A run has no model until it starts.
+  const [before, after] = to.model ? [attemptName(from, to), attemptName(to, from)] : [from.role, to.role];
+  return [span(before === after ? `↪ ${after} tries again` : `↪ re-routed from ${before} to ${after}`, "magenta")];
 }
 
 export function foldedLine(run: RunNode): Line {
@@ -107,15 +121,9 @@ export function progressLine(runs: readonly RunNode[], width: number): Line {
   const ended = counts.done + counts.failed + counts.cancelled;
   const total = ended + counts.running + counts.waiting;
   const notes = (["failed", "cancelled", "running"] as const).filter((status) => counts[status] > 0)
-    .map((status) => span(` · ${counts[status]} ${status}`, STATES[status][1]));
+    .map((status) => span(` · ${counts[status]} ${status}`, STYLES[status]));
   const bar = progressBar(ended / total, Math.max(4, Math.min(30, width - 44)), "green");
   return [...bar, span(` ${counts.done} of ${total} done`), ...notes];
-}
-
-/** What delegation bought, and what it cost. */
-export function totalsText(run: RunNode): string {
-  const { own, largest, total } = tokenTotals(run);
-  return total === own ? counted(own, "token") : `tokens: ${own} own · ${largest} largest · ${total} total`;
 }
 
 /** Underlines each figure that has a source, and marks one that has none. */

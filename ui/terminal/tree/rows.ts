@@ -1,5 +1,6 @@
 import type { Fault } from "../../../runtime/faults.ts";
 import type { CallNode, RunNode, RunTree } from "../../../runtime/tree.ts";
+import { totalsText } from "../../run_text.ts";
 import { fit, hanging, type Line, span, widthOf, wrap } from "../text/line.ts";
 import * as text from "./row_text.ts";
 
@@ -65,7 +66,7 @@ export function treeRows(tree: RunTree, folds: ReadonlyMap<string, boolean>, wid
   }
 
   function rerouted(node: Node, from: RunNode | undefined, to: RunNode | undefined): Branch[] {
-    return from && to ? [note(node, "rerouted", () => text.reroutedLine(from.role, to.role))] : [];
+    return from && to ? [note(node, "rerouted", () => text.reroutedLine(from, to))] : [];
   }
 
   function streamed(run: RunNode, most: number): Branch[] {
@@ -212,5 +213,5 @@ const endingLines = remembered((run, width) => [
   ...upTo(ANSWER_LINES, answerLines(run, width))
     .map((line) => text.withFigures(line, run)),
   ...run.warnings.flatMap((warning) => upTo(TASK_LINES, wrap(`! ${warning}`, width, "yellow"))),
-  [span(text.totalsText(run), "dim")],
+  [span(totalsText(run), "dim")],
 ]);

@@ -1,6 +1,6 @@
+import { argumentsText, brief } from "../../../runtime/report/call_text.ts";
 import type { CallNode, RunNode, RunTree } from "../../../runtime/tree.ts";
 import { type Line, span } from "../text/line.ts";
-import { argumentsText, brief } from "./call_text.ts";
 import { roleName } from "./row_text.ts";
 
 /** A line in the account of where an answer's figures came from, and the call or file that it leads to. */

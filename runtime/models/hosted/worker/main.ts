@@ -2,6 +2,7 @@ import process from "node:process";
 import { Channel, type Message } from "../../../../sandbox/host/channel.ts";
 import { queryPermissions } from "../../../../sandbox/host/permissions.ts";
 import type { Fault } from "../../../faults.ts";
+import { type PermissionStates, statesOf } from "../../../permissions.ts";
 import { type Endpoint, hostOf } from "../endpoint.ts";
 import type { ChatRequest, Reply } from "../protocol.ts";
 import { requestReply } from "./request.ts";
@@ -33,10 +34,10 @@ const channel: Channel = new Channel((message) => self.postMessage(message), {
   isListening: (): Promise<boolean> =>
     fetch(endpoint.url, { method: "HEAD", signal: AbortSignal.timeout(PROBE_MS) })
       .then(() => true, (error) => error.name === "TimeoutError"),
-  permissions(): Record<string, string> {
+  permissions(): PermissionStates {
     const host = hostOf(endpoint);
-    const general = queryPermissions([]).map(({ name, state }) => [name, state]);
-    return { [`net ${host}`]: Deno.permissions.querySync({ name: "net", host }).state, ...Object.fromEntries(general) };
+    const { state } = Deno.permissions.querySync({ name: "net", host });
+    return { [`net ${host}`]: state, ...statesOf(queryPermissions([])) };
   },
 });
 

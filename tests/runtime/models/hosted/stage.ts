@@ -1,5 +1,4 @@
 import { connect } from "../../../../runtime/models/hosted/mod.ts";
-import { PAGE } from "../../../../runtime/models/hosted/page.ts";
 import { rig } from "../../loop/rig.ts";
 import { type Api, mockProvider } from "./wire.ts";
 
@@ -11,7 +10,7 @@ export async function stage(api: Api, stallSeconds = 30) {
   const url = api === "ollama" ? server.url : `${server.url}/v1`;
   const model = await connect(`${api}:m`, { api, url, model: "m", key: KEY, keyVariable: "THE_KEY", stallSeconds });
   const session = (files: Record<string, string> = {}) =>
-    rig({ scripts: { agent: [], helper: [] }, files, tools: [PAGE], model: () => model });
+    rig({ scripts: { agent: [], helper: [] }, files, model: () => model });
   return {
     ...server,
     model,
