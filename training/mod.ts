@@ -40,8 +40,8 @@ interface Method {
 const MOST_TRACES = 800_000;
 /** Plain text, as a share of the traces' tokens. */
 const TEXT_SHARE = 0.1;
-/** Tasks of the lessons, for each built-in trace. */
-const LESSON_SHARE = 0.22;
+/** Of a teaching run's minutes, the most that goes on making traces. */
+const TRACING_SHARE = 0.2;
 /** Kept back for saving and trying a taught model. */
 const CLOSING_MINUTES = 0.1;
 
@@ -62,7 +62,8 @@ const GENTLE: Method = {
   heldOut: 200,
   examined: 100,
   settings: (model) => ({
-    rates: { matrices: 0.0008, embeddings: 0.003, norms: 0.001 },
+    batchTokens: 1_500,
+    rates: { matrices: 0.0006, embeddings: 0.003, norms: 0.001 },
     embeddingRates: embeddingRates(model),
     evaluateEveryMinutes: Infinity,
   }),
@@ -113,10 +114,9 @@ export async function trainModel(options: ModelTraining): Promise<Summary | unde
   }
   async function* traces(share: Share, count: number): AsyncGenerator<Trace> {
     if (!course) return yield* builtIn(share, count);
-    const [taught, others] = await Promise.all([
-      course.traces(share === "training" ? seed : -seed - 1, count * LESSON_SHARE, signal),
-      Array.fromAsync(builtIn(share, count)),
-    ]);
+    const deadline = options.traces ? Infinity : started + 60_000 * minutes * TRACING_SHARE;
+    const lessonSeed = share === "training" ? seed : -seed - 1;
+    const { taught, builtIn: others } = await course.alongside(builtIn(share, count), lessonSeed, deadline);
     const kept = reconcile(taught, others);
     const dropped = taught.length + others.length - kept.length;
     if (share === "training" && !signal?.aborted) {

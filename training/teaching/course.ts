@@ -28,6 +28,9 @@ const ASKED_KEPT = 0.2;
 /** How often a task follows another in its session. */
 const FOLLOWS = 0.1;
 const TRIES = 200;
+/** Built-in traces for each task of the lessons. */
+const BUILT_IN_FOR_EACH = 4;
+const FEWEST_BUILT_IN = 2_000;
 
 /** A file of lessons that have been checked, ready to be turned into traces. */
 export class Course implements AsyncDisposable {
@@ -76,15 +79,26 @@ export class Course implements AsyncDisposable {
     }
   }
 
-  /** The traces of `count` tasks, or of fewer if the signal stops it. */
-  async traces(seed: number, count: number, signal?: AbortSignal): Promise<Trace[]> {
+  /**
+   * Makes the lessons' traces in step with the built-in ones, so that the mix is the same wherever it stops: when those
+   * end, or on a slow machine at `deadline`, a time of `performance.now()`.
+   */
+  async alongside(
+    source: AsyncIterable<Trace> | Iterable<Trace>,
+    seed: number,
+    deadline = Infinity,
+  ): Promise<{ taught: Trace[]; builtIn: Trace[] }> {
     const random = new Random(seed);
-    const traces: Trace[] = [];
-    for await (const [, , [top, ...asked]] of this.#demonstrations(seed, true)) {
-      traces.push(top, ...asked.filter(() => random.chance(ASKED_KEPT)));
-      if (--count <= 0 || signal?.aborted) break;
+    const demonstrations = this.#demonstrations(seed, true);
+    const [taught, builtIn]: Trace[][] = [[], []];
+    for await (const trace of source) {
+      if (builtIn.push(trace) % BUILT_IN_FOR_EACH === 1) {
+        const [, , [top, ...asked]] = (await demonstrations.next()).value;
+        taught.push(top, ...asked.filter(() => random.chance(ASKED_KEPT)));
+      }
+      if (builtIn.length >= FEWEST_BUILT_IN && performance.now() > deadline) break;
     }
-    return traces;
+    return { taught, builtIn };
   }
 
   /** How many of `count` new tasks, in the lessons' own wordings, the saved model does as the expert does. */

@@ -57,8 +57,8 @@ export class Draft {
     const { random, wordings } = this.scene;
     for (let tries = 0; tries < WRAPPER_TRIES; tries++) {
       const frame = wordings.expand(rule, random);
-      const form = placeholdersOf(frame).has("np") ? "np" : "say";
-      if (lesson[form].length === 0) continue;
+      const form = (["np", "say"] as const).find((form) => placeholdersOf(frame).has(form));
+      if (!form || lesson[form].length === 0) continue;
       const inner = this.word(random.pick(lesson[form])).text.replace(/[.?!]$/, "");
       if (this.saving) throw new Unusable("saved twice");
       // A dropped word could turn "don't overwrite" or "and email it" into another request.

@@ -39,6 +39,12 @@ lessons:
       tally $word in $book
 `;
 
+const FILLER: Trace = { role: "math", kind: "calc", turns: ["<formula> <0> <role> math", "calc <0> <run>"] };
+
+async function shown(course: Course, tasks: number) {
+  return (await course.alongside(new Array(4 * tasks).fill(FILLER), 1)).taught.map(showTrace);
+}
+
 async function open(lessons: string) {
   const space = workspace({ ...AGENTS, "lessons.yaml": lessons });
   await using parts = new AsyncDisposableStack();
@@ -54,7 +60,7 @@ Deno.test("lessons become traces of the agent, of the new role, and of saving", 
   assert.deepEqual(course.knowledge.roles, ["agent", "files", "math", "tally"]);
   assert.deepEqual(course.knowledge.taskWords, ["tally", "in"]);
   assert.deepEqual(course.knowledge.words.slice(0, 2), ["the", "of"]);
-  const traces = (await course.traces(1, 150)).map(showTrace);
+  const traces = await shown(course, 150);
   for (
     const pattern of [
       /<role> agent\] ask tally task tally <quote> white whale <quote> in <\d+> <run>/,
@@ -63,7 +69,13 @@ Deno.test("lessons become traces of the agent, of the new role, and of saving", 
       /<role> tally\] <decline> unsupported/,
     ]
   ) assert.ok(traces.some((trace) => pattern.test(trace)), `${pattern}`);
-  assert.deepEqual((await course.traces(1, 150)).map(showTrace), traces);
+  assert.deepEqual(await shown(course, 150), traces);
+});
+
+Deno.test("past its deadline, making traces stops with the mix as it should be", async () => {
+  await using opened = await open(LESSONS);
+  const { taught, builtIn } = await opened.course.alongside(new Array(9_000).fill(FILLER), 1, 0);
+  assert.deepEqual([builtIn.length, taught.filter(({ kind }) => kind !== "asked").length], [2_000, 500]);
 });
 
 Deno.test("a bad lesson is refused with its line and the reason", async () => {
@@ -113,6 +125,6 @@ Deno.test("only the declines that read like a lesson are left out", () => {
 Deno.test("every wording of the worked example runs", async () => {
   const folder = join(import.meta.dirname!, "../../../examples/teaching");
   await using course = await Course.open({ file: join(folder, "lessons.yaml"), agents: [folder] }, model);
-  const traces = (await course.traces(1, 60)).map(showTrace);
+  const traces = await shown(course, 60);
   assert.ok(traces.some((trace) => /calc <\d+> - <\d+> <run> \[<number> (<\d+>)\] loan \1 /.test(trace)));
 });
