@@ -80,7 +80,7 @@ export interface Sandbox {
   text(file: FileHandle, options: LineRange & { readonly limit: number }): Promise<Excerpt>;
   search(text: string, pattern?: string): Promise<{ matches: Match[]; skipped: readonly string[] }>;
   query(file: FileHandle, query: Query): Promise<QueryAnswer>;
-  /** Undefined if the file is not a table, or cannot be read. */
+  /** Undefined if the file is neither a table nor a list of labelled amounts, or cannot be read. */
   outline(path: string): Promise<TableOutline | undefined>;
   /** Passes the gate, all or nothing: ordered, confirmed, journalled, applied. */
   change(changes: readonly Change[], author: Author, signal?: AbortSignal): Promise<ChangedFile[]>;

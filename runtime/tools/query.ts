@@ -74,7 +74,9 @@ function valueOf(data: QueryData, { unit, by }: Query): Value {
 function labelOf(query: Query, data: QueryData, source: string): string {
   const { stat, unit, column, times, where, by, top, bottom } = query;
   const measure = times === undefined ? column : `${column} times ${times}`;
-  const things = measure === undefined ? unit ? UNIT_NAMES[unit] : "rows" : `${measure} values`;
+  // Every row that passes a filter on the column has a value in it.
+  const countsRows = stat === "count" && where?.some((filter) => filter.column === measure && filter.test !== "not");
+  const things = measure === undefined || countsRows ? unit ? UNIT_NAMES[unit] : "rows" : `${measure} values`;
   const place = `in ${source}${where ? ` where ${describeFilters(where)}` : ""}`;
   const statistic = stat === "count"
     ? `${things === "numbers" ? "count" : "number"} of ${things}`

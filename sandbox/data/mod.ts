@@ -1,4 +1,5 @@
 import { SandboxError } from "../fault.ts";
+import { outlineLabels } from "./plain/outline.ts";
 import { plainScan } from "./plain/plain_scan.ts";
 import { type Row, ROW_LIMIT } from "./query/collector.ts";
 import { Report } from "./query/report.ts";
@@ -35,7 +36,7 @@ export async function outlineTable(source: ByteSource): Promise<TableOutline | u
   try {
     const file = await openText(source);
     const layout = findLayout(file);
-    if (!layout) return undefined;
+    if (!layout) return outlineLabels(file);
     const table = fileTable(file, layout);
     return {
       columns: table.columns.map((column) => {

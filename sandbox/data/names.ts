@@ -20,6 +20,11 @@ export function valueKey(cell: string): string {
   return folded.endsWith(".") ? folded.slice(0, -1) : folded;
 }
 
+/** A text as it would look if its letters outside ASCII had not decoded, as those of a Windows-1252 file do not. */
+export function blurred(text: string): string {
+  return text.normalize().replace(/\P{ASCII}+/gu, "\uFFFD");
+}
+
 /** A column's name as it is compared: also without spaces, underscores, hyphens or a plural ending. */
 export function nameKey(name: string): string {
   return fold(name).replace(/[\s_-]+/g, "").replace(/(?<=..)ies$/, "y").replace(/(?<=.[^s])s$/, "")

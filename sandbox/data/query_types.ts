@@ -54,7 +54,7 @@ export interface Moments {
   readonly squares?: string;
 }
 
-/** A table's header, from a look at the start of the file. */
+/** A table's header, or the labels of a list of amounts, from a look at the start of the file. */
 export interface TableOutline {
   readonly columns: readonly {
     readonly name: string;

@@ -1,4 +1,5 @@
 import { type ByteSource, decodeText } from "../data/mod.ts";
+import { blurred } from "../data/names.ts";
 import { SandboxError } from "../fault.ts";
 import { SEARCH_LIMITS } from "../limits.ts";
 import type { Match } from "../types.ts";
@@ -45,7 +46,7 @@ async function searchFile(file: ByteSource, needle: string, allowance: Allowance
   let number = 1;
   let lastCounted = 0;
   const visit = (line: string): void => {
-    if (number === lastCounted || !fold(line).includes(needle)) return;
+    if (number === lastCounted || !holds(line, needle)) return;
     count++;
     lastCounted = number;
     if (line.length > SEARCH_LIMITS.lineLength || allowance.lines === 0 || allowance.characters < line.length) return;
@@ -59,7 +60,7 @@ async function searchFile(file: ByteSource, needle: string, allowance: Allowance
   for await (const chunk of decodeText(file)) {
     const text = unfinished + chunk;
     const finished = text.slice(0, text.lastIndexOf("\n") + 1);
-    if (fold(finished).includes(needle)) {
+    if (holds(finished, needle)) {
       for (const line of finished.slice(0, -1).split("\n")) {
         visit(line);
         number++;
@@ -76,6 +77,10 @@ async function searchFile(file: ByteSource, needle: string, allowance: Allowance
   }
   visit(unfinished);
   return { path: file.path, count, lines };
+}
+
+function holds(text: string, needle: string): boolean {
+  return text.includes("\uFFFD") ? blurred(fold(text)).includes(blurred(needle)) : fold(text).includes(needle);
 }
 
 function fold(text: string): string {

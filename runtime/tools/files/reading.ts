@@ -84,15 +84,25 @@ export const search: Tool = defineTool({
     const { matches, skipped } = await context.sandbox.search(text, path);
     const shown = show ?? (kind === "file" ? "lines" : "files");
     const files = matches.map((match) => match.path);
-    const where = path === "" ? "" : ` ${kind !== "missing" || shown === "lines" ? "in" : "matching"} ${path}`;
+    const where = path === "" || path === "*"
+      ? ""
+      : ` ${kind !== "missing" || shown === "lines" ? "in" : "matching"} ${path}`;
     return {
       value: listOf(shown === "files" ? files : linesOf(matches, kind !== "file")),
       label: `the ${shown}${where} that contain "${text}"`,
       files: kind === "file" ? [path] : files,
-      warnings: skippedWarnings(skipped),
+      warnings: [...skippedWarnings(skipped), ...undecodedWarnings(text, matches)],
     };
   },
 });
+
+function undecodedWarnings(text: string, matches: readonly Match[]): string[] {
+  if (/^\p{ASCII}*$/u.test(text)) return [];
+  const doubtful = matches.filter(({ lines }) => lines.some((line) => line.text.includes("\uFFFD")));
+  if (doubtful.length === 0) return [];
+  const others = doubtful.length > 1 ? ` (and ${doubtful.length - 1} more like it)` : "";
+  return [`${doubtful[0].path} is not UTF-8, so any accented letter in it matched "${text}"${others}`];
+}
 
 /** Undefined for the whole file. */
 function describeRange({ from, to, last }: LineRange): string | undefined {

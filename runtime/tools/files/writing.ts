@@ -33,11 +33,10 @@ export const append: Tool = defineTool({
   args: { path: textArgument("The file to add to.", "path"), content: valueArgument("What to add.") },
   async run({ path, content }, context) {
     await refuseLikelyTypo(context, path);
-    const [changed] = await context.change([{
-      kind: "append",
-      path,
-      content: await contentOf(context, content.value),
-    }]);
+    const added = await contentOf(context, content.value);
+    // Left open, the line would be joined to the next one that `>>` adds.
+    const lines = typeof added === "string" ? ended(added) : added;
+    const [changed] = await context.change([{ kind: "append", path, content: lines }]);
     return report(
       context,
       "add",
@@ -65,7 +64,10 @@ export const edit: Tool = defineTool({
 async function contentOf(context: ToolContext, value: Value): Promise<Content> {
   if (value.kind === "file") return value.file;
   if (value.kind === "text") return intact(value.text);
-  const text = intact(valueText(await withWholeFiles(context, value)));
+  return ended(intact(valueText(await withWholeFiles(context, value))));
+}
+
+function ended(text: string): string {
   return text === "" || text.endsWith("\n") ? text : `${text}\n`;
 }
 

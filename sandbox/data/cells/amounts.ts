@@ -24,6 +24,8 @@ const SPELLING = new RegExp(
     String.raw`[\s\uFFFD]??(?<suffix>${CURRENCY}|${MEASURE})?(?<after>\s?\)|-)?$`,
   "u",
 );
+// Excel's accounting format writes zero as `$ -` or `- €`.
+const ACCOUNTING_ZERO = new RegExp(String.raw`^(?:${CURRENCY}\s*-|-\s*${CURRENCY})$`, "u");
 const SPACED_GROUPS = /^[1-9]\d{0,2}(?:['’\s\uFFFD]\d{3})+(?:[.,]\d+)?$/;
 const WITH_POINT = /^(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d*)(?:\.\d+)?$/;
 const WITH_COMMA = /^(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?$/;
@@ -74,7 +76,8 @@ function parseDecimalComma(text: string): Amount | undefined {
 }
 
 function parseSpelled(text: string): Amount | undefined {
-  if (text.length > LONGEST_SPELLING || !/\d/.test(text)) return undefined;
+  if (text.length > LONGEST_SPELLING) return undefined;
+  if (!/\d/.test(text)) return ACCOUNTING_ZERO.test(text) ? parseSpelled(text.replace(/\s*-\s*/, "0")) : undefined;
   // A spreadsheet keeps a number as text with `'12` or `="12"`.
   const parts = SPELLING.exec(text.replace(/^'|^="(.*)"$/, "$1"))?.groups;
   if (!parts) return undefined;

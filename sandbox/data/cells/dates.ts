@@ -21,9 +21,12 @@ export const YEAR = String.raw`(?:1[6-9]|2[01])\d\d`;
 export const TIME = String.raw`(?:\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[ap]m\b)?|\d{1,2}\s?[ap]m\b)` +
   String.raw`(?:Z|\s?UTC|[-+]\d\d:?\d\d)?`;
 
+// Not part of TIME, since in a line of text `09:30 -1200` is a time and an amount.
+const ZONE = String.raw`(?: [-+]\d\d:?\d\d| [A-Z]{1,3}T(?:[-+]\d\d?(?::?\d\d)?)?)?`;
 const FORMS = [
   String.raw`(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)`,
   String.raw`(?<year>${YEAR})[-/](?<month>\d\d)`,
+  String.raw`(?<year>${YEAR})(?<month>\d\d)(?<day>\d\d)`,
   String.raw`(?<first>\d\d?)(?<mark>[-/.])(?<second>\d\d?)\k<mark>(?<year>\d{4}|\d\d)`,
   String.raw`(?<month>\d\d?)[-/](?<year>${YEAR})`,
   String.raw`(?<day>${DAY})\.?[-/ ](?:of )?(?<month>${MONTH})(?:,?[-/ ](?<year>\d{4}|\d\d))?`,
@@ -32,7 +35,7 @@ const FORMS = [
   String.raw`(?<month>${MONTH})-(?<year>\d\d)`,
   String.raw`(?<year>${YEAR})(?:[- ](?<month>${MONTH}))?`,
 ].map((form) =>
-  new RegExp(String.raw`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?${form}(?:(?:T|,? )${TIME})?$`, "i")
+  new RegExp(String.raw`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?${form}(?:(?:T|,? | at )${TIME}${ZONE})?$`, "i")
 );
 const LONGEST_DATE = 60;
 

@@ -10,6 +10,8 @@ export interface Line {
   readonly date?: string;
   /** A word that starts like a number and is not one, such as `5k` or `10-12`. */
   readonly unread?: string;
+  /** A count of things beside a sum of money, which is not among the numbers. */
+  readonly quantity?: string;
 }
 
 function standingAlone(forms: readonly string[]): RegExp {
@@ -20,7 +22,7 @@ const DATE = standingAlone([
   String.raw`\d{4}[-/.]\d\d?[-/.]\d\d?(?:T${TIME})?`,
   String.raw`\d\d?(?<mark>[-/.])\d\d?\k<mark>(?:\d{4}|\d\d)`,
   String.raw`${YEAR}-(?:0\d|1[0-2])|\d\d?/${YEAR}`,
-  String.raw`${DAY}\.?[-/ ](?:of )?${MONTH},?[-/ ]${YEAR}|${DAY}-${MONTH}-\d\d`,
+  String.raw`(?:${DAY}[-–])?${DAY}\.?[-/ ](?:of )?${MONTH},?[-/ ]${YEAR}|${DAY}-${MONTH}-\d\d`,
   String.raw`${MONTH} ${DAY},? ${YEAR}`,
 ]);
 // `March 12` is a date in `March 12 rent 950`, and a label with its amount when it is alone.
@@ -34,6 +36,9 @@ const LIST_MARKER = /^\s*(?:\d{1,3}[.)]|[-*•])\s+(?=\S)/;
 const LABEL_THEN_NUMBERS = /^([^:=\t]*)[:=\t]([^\p{L}]*)$/u;
 const CURRENCY_AFTER = new RegExp(String.raw`(?<=[\d)]) (${CURRENCY}|%)(?![\p{L}\d])`, "gu");
 const CURRENCY_BEFORE = new RegExp(String.raw`(?<![\p{L}\d)])(${CURRENCY}) (?=[-−(]?\d)`, "gu");
+const PHONE = /(?<![\d.,])0[1-9]\d{1,3}[ -]?\d{3,4}[ -]?\d{3,4}(?![.,]?\d)/;
+const MONEY = new RegExp(CURRENCY, "u");
+const QUANTITY = new RegExp(String.raw`(?<=^|[\s(])\d{1,2}(?= (?!${CURRENCY})\p{L})`, "gu");
 // A no-break space or a comma between digits is inside a number.
 const GAP = /(?:[ \t;|:="*[\]{}]|(?<!\d)[,\s]|[,\s](?!\d))+/;
 
@@ -52,7 +57,9 @@ export function readLine(written: string, commasSeparate: boolean): Line {
     return " ";
   }).replace(TIME_OF_DAY, " ");
 
-  const line = readWords(rest);
+  const [phone] = /\p{L}/u.test(rest) && rest.match(PHONE) || [];
+  if (phone) return { ...readWords(rest.replace(phone, " ")), date, unread: phone };
+  const line = withoutQuantities(readWords(rest), rest);
   if (line.numbers.length === 2) {
     const [shortDate] = rest.match(SHORT_DATE) ?? [];
     const [name] = shortDate ? [] : rest.match(NUMBERED_NAME) ?? [];
@@ -62,6 +69,14 @@ export function readLine(written: string, commasSeparate: boolean): Line {
     }
   }
   return { ...line, date: date ?? (line.label.includes(" ") ? line.label.match(SHORT_DATE)?.[0] : undefined) };
+}
+
+/** In `2 coffees £5.60`, the 2 counts things and is no money. */
+function withoutQuantities(line: Line, text: string): Line {
+  if (line.numbers.length < 2 || !line.numbers.some((number) => MONEY.test(number))) return line;
+  const counts = new Set(text.match(QUANTITY));
+  const numbers = line.numbers.filter((number) => !counts.has(number));
+  return { ...line, numbers, quantity: line.numbers.find((number) => counts.has(number)) };
 }
 
 function readWords(text: string): Line {

@@ -1,12 +1,15 @@
 import { parseAmount } from "../cells/amounts.ts";
 import type { Exact } from "../cells/exact.ts";
 import type { Reader } from "../cells/readers.ts";
-import { fold, nameKey, nearest, quoted, valueKey, wordsOf } from "../names.ts";
-import { comparesDates, dateTest, type DateUse, isComparison, numberTest } from "../query/filters.ts";
+import { nameKey, nearest, quoted, wordsOf } from "../names.ts";
+import { comparesDates, dateTest, type DateUse, isComparison, numberTest, textTest } from "../query/filters.ts";
 import type { Report } from "../query/report.ts";
 import type { Filter } from "../query_types.ts";
 import { type Line, readLine } from "./line.ts";
 import type { Style } from "./style.ts";
+
+// What people call the numbers of a list such as `rent 950`, which has no header to name them.
+const ANY_AMOUNT = /^(?:amount|cost|expense|price|spend(?:ing)?|value)$/;
 
 /** What a filter sees: a line, and one of its numbers if it has any. */
 export interface Item {
@@ -62,14 +65,14 @@ export function lineFilter({ test, value }: Filter, setting: Setting): LineFilte
     const accepts = numberTest(filter);
     return { passes: ({ number }) => number !== undefined && accepts(number), resolved: () => filter };
   }
-  const wanted = test === "contains" ? fold(value) : valueKey(value);
+  const hasText = textTest(filter, setting.report);
   let spelling: string | undefined;
   return {
-    passes({ text, read }: Item): boolean {
+    passes({ text, line, read }: Item): boolean {
       const match = test === "contains"
-        ? fold(text).includes(wanted) ? value : undefined
-        : [read.label, text].find((whole) => valueKey(whole) === wanted);
-      spelling ??= match?.trim();
+        ? hasText(text, line) ? value : undefined
+        : [read.label, text].find((whole) => hasText(whole, line));
+      spelling ??= match?.includes("\uFFFD") ? value : match?.trim();
       return (match !== undefined) !== (test === "not");
     },
     resolved(): Filter {
@@ -94,6 +97,10 @@ export function columnFilter(name: string, { style, report }: Setting): LineFilt
   const labels = labelsOf(style);
   const isLabel = labels.some((label) => nameKey(label) === key);
   if (!isLabel && style.titles.some(mentions)) return undefined;
+  if (labels.length > 0 && ANY_AMOUNT.test(key) && !labels.some(mentions)) {
+    report.note("column", undefined, `no label is ${quoted(name)}, so it was taken to mean the amounts`);
+    return undefined;
+  }
   let spelling: string | undefined;
   return {
     passes({ read: { label, numbers } }: Item): boolean {

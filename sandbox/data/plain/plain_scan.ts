@@ -52,6 +52,7 @@ export function plainScan(file: TextFile, query: Query, report: Report): Scan {
     const units = new OneUnit(report);
     let numbersSeen = 0;
     let ruleLine = -1;
+    let doubtedLine = -1;
 
     function passes(item: Item): boolean {
       // Every filter sees every item, so that each can tell whether its value is anywhere.
@@ -91,6 +92,8 @@ export function plainScan(file: TextFile, query: Query, report: Report): Scan {
         else if (totals.excludes(number, { line, label, isBare: read.date === undefined })) continue;
         const item = { text, line, read, number };
         if (!passes(item)) continue;
+        if (filters.length > 0 && doubtedLine !== line && read.label !== "") noteDoubts(read, text, line, report);
+        doubtedLine = line;
         if (needsNumbers) units.check(number.unit, line);
         collect(item, hasLabels ? [read.label, digitsOf(number)] : UNREAD.numbers);
       }
@@ -121,7 +124,8 @@ export function plainScan(file: TextFile, query: Query, report: Report): Scan {
   };
 }
 
-function noteDoubts({ numbers, unread }: Line, text: string, line: number, report: Report): void {
+function noteDoubts({ numbers, unread, quantity }: Line, text: string, line: number, report: Report): void {
+  if (quantity) report.note("quantity", line, `left out the ${quantity} in ${quoted(text)}, which is not money`);
   if (unread) report.note("unread", line, `left out ${quoted(unread)}, which is not plainly a number`);
   else if (numbers.length === 0) report.note("words", line, `left out ${quoted(text)}, which has no amount`);
   if (numbers.length > 1) report.note("several", line, `every number in ${quoted(text)} was counted`);

@@ -1,5 +1,5 @@
 import { parseAmount } from "../cells/amounts.ts";
-import { MONTH } from "../cells/dates.ts";
+import { MONTH, parseDate } from "../cells/dates.ts";
 import { quoted } from "../names.ts";
 import type { Report } from "../query/report.ts";
 import { isCsvName, type TextFile } from "../text.ts";
@@ -43,12 +43,16 @@ function countTitles(sample: readonly string[]): number {
   const first = sample.findIndex(hasNumbers);
   if (first < 0) return 0;
   const text = sample[first];
-  if (!/\p{L}/u.test(text) || readLine(text, false).label === "") return first;
+  const { label, numbers, date = "" } = readLine(text, false);
+  if (!/\p{L}/u.test(text) || label === "") return first;
   const below = sample.slice(first + 1).filter(hasNumbers);
   const isSetApart = sample[first + 1]?.trim() === "" && sample[first + 3]?.trim() !== "";
   const isOverBareNumbers = below.every((line) => !/\p{L}/u.test(line));
   const namesItsMonth = HAS_MONTH.test(text) && !below.some((line) => HAS_MONTH.test(line));
-  const standsOut = HAS_YEAR.test(text)
+  // `4 March 2024 dentist 45` is an entry like any other.
+  const isEntry = parseDate(date)?.day !== undefined && numbers.length === 1 && !HAS_YEAR.test(numbers[0]) &&
+    text.trimEnd().endsWith(numbers[0]) && !NUMBERED_NAME.test(text);
+  const standsOut = HAS_YEAR.test(text) && !isEntry
     ? isOverBareNumbers || isSetApart || namesItsMonth
     : (isOverBareNumbers || isSetApart) && NUMBERED_NAME.test(text) &&
       readLine(`${text} 0`, false).numbers.length === 1;

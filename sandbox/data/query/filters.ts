@@ -3,7 +3,7 @@ import { parseAmount } from "../cells/amounts.ts";
 import { compareWithPeriod, parseDate, type Period, periodOf } from "../cells/dates.ts";
 import { compare, type Exact } from "../cells/exact.ts";
 import { DateReader } from "../cells/readers.ts";
-import { quoted } from "../names.ts";
+import { blurred, fold, quoted, valueKey } from "../names.ts";
 import type { Filter } from "../query_types.ts";
 import type { Group } from "./collector.ts";
 import type { Report } from "./report.ts";
@@ -50,6 +50,21 @@ export function isComparison(test: Test): boolean {
 /** Whether a comparison is with a date, such as `2024-03-01`, and not with a number. */
 export function comparesDates({ test, value }: Filter): boolean {
   return test === "during" || (isComparison(test) && !parseAmount(value) && parseDate(value) !== undefined);
+}
+
+/** Whether a text contains the filter's value, or else is that value. */
+export function textTest({ test, value }: Filter, report: Report): (text: string, line: number) => boolean {
+  const key = test === "contains" ? fold : valueKey;
+  const fits = (text: string, wanted: string): boolean => test === "contains" ? text.includes(wanted) : text === wanted;
+  const wanted = key(value);
+  const undecoded = blurred(wanted);
+  if (!undecoded.includes("\uFFFD")) return (text) => fits(key(text), wanted);
+  return (text, line) => {
+    if (!text.includes("\uFFFD")) return fits(key(text), wanted);
+    if (!fits(blurred(key(text)), undecoded)) return false;
+    report.note("blurred", line, `${quoted(text)} is not UTF-8, so any accented letter in it matched ${quoted(value)}`);
+    return true;
+  };
 }
 
 export function numberTest({ test, value }: Filter): (number: Exact) => boolean {

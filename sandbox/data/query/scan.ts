@@ -18,7 +18,7 @@ export async function runScan({ readers, pass }: Scan, report: Report): Promise<
   }
   const result = answer();
   if (result.data.kind === "table" && result.data.rows.some((row) => row.some((cell) => cell.includes("\uFFFD")))) {
-    report.note("undecoded", undefined, "some letters are not UTF-8, and are shown as \uFFFD");
+    report.note("undecoded", undefined, "some letters are not UTF-8, and all look like \uFFFD: save the file as UTF-8");
   }
   return { ...result, notes: report.notes() };
 }
@@ -31,6 +31,9 @@ export class OneUnit {
   constructor(private readonly report: Report) {}
 
   check(unit: string | undefined, line: number): void {
+    if (unit === "\uFFFD" && !this.#first) {
+      this.report.note("sign", line, "the currency signs are not UTF-8, and were taken to be all the same");
+    }
     if (unit === undefined) this.#firstBare ??= line;
     else this.#first ??= { unit, line };
     const first = this.#first;

@@ -6,6 +6,9 @@ import type { Report } from "./report.ts";
 const WORD = "(?:grand |sub[- ]?)?totals?|totale|totaal|sum|summe|gesamt|average|mean";
 const ONLY_THE_WORD = new RegExp(String.raw`^[\s*]*(?:${WORD})[\s*:]*$`, "i");
 const TOTAL_LABEL = new RegExp(String.raw`^[\s*]*(?:(?:${WORD})(?:[ :(].*)?|.* (?:sub)?total:?)[\s*]*$`, "i");
+// A statement's balances stand among its payments.
+const BALANCE = /^(?:(?:opening|beginning|starting|closing|ending) balance|balance (?:brought|carried) forward)\b/i;
+const SHORTEST_BALANCE = "ending balance".length;
 const LONGEST_LABEL = 80;
 const INITIALS = characterSet("tsgam* ");
 const ENDINGS = characterSet("l:* ");
@@ -18,6 +21,7 @@ function characterSet(characters: string): Uint8Array {
 
 /** Asked of every text cell, so the first and last letters turn most away before the pattern is tried. */
 export function isTotalLabel(label: string): boolean {
+  if (label.length >= SHORTEST_BALANCE && BALANCE.test(label)) return true;
   const mayBe = INITIALS[label.charCodeAt(0) & 127] + ENDINGS[label.charCodeAt(label.length - 1) & 127] > 0;
   return mayBe && label.length <= LONGEST_LABEL && TOTAL_LABEL.test(label);
 }
@@ -57,7 +61,7 @@ export class Totals {
   /** For a row that may be a total: true if it is one, and must be left out. Otherwise the row is added. */
   excludes(value: Exact | undefined, { line, label, isBare }: Candidate): boolean {
     if (this.#areWanted) return false;
-    if (this.#rows === 0 && label !== undefined) {
+    if (this.#rows === 0 && label !== undefined && !BALANCE.test(label)) {
       if (value) this.#leading ??= { line, value };
       return false;
     }

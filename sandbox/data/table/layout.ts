@@ -6,10 +6,14 @@ import { ALIGNED, parseBlock, SPACES } from "./csv.ts";
 
 export interface Layout {
   readonly delimiter: string;
+  /** Blank names, if the table has no header. */
   readonly header: Row;
-  /** Where the header starts. */
+  /** Where the table starts. */
   readonly offset: number;
   readonly line: number;
+  readonly hasHeader: boolean;
+  /** The first line above the header that has an amount in a cell of its own. */
+  readonly amountAbove?: number;
 }
 
 interface Line {
@@ -40,10 +44,12 @@ export function findLayout({ path, head }: TextFile): Layout | undefined {
   const guesses = DELIMITERS.flatMap((delimiter) => text.includes(delimiter) && guess(text, delimiter, isCsv) || []);
   const best = guesses.sort((a, b) => b.fit - a.fit || a.header.number - b.header.number)[0] ??
     (isCsv ? oneColumn(text) : undefined) ?? spacedOut(text);
-  if (!best) return undefined;
+  if (!best) return isCsv ? datedRows(text) : undefined;
   const { delimiter, header } = best;
   const offset = lines.slice(0, header.number - 1).reduce((length, line) => length + line.length + 1, 0);
-  return { delimiter, header: header.cells, offset, line: header.number };
+  const above = filledLines(text.slice(0, offset), delimiter);
+  const amountAbove = above.find(({ cells }) => cells.slice(1).some((cell) => parseAmount(cell)))?.number;
+  return { delimiter, header: header.cells, offset, line: header.number, hasHeader: true, amountAbove };
 }
 
 export function isBlank(cell: string | undefined): boolean {
@@ -73,13 +79,16 @@ function filledLines(text: string, delimiter: string): Line[] {
 function guess(text: string, delimiter: string, isCsv: boolean): Guess | undefined {
   const lines = filledLines(text, delimiter);
   const wide = lines.filter(({ filled }) => filled > 1);
-  const usuallyFilled = commonest(wide.map(({ filled }) => filled));
+  // Lines such as `Balance:,£950` must not outvote a small table.
+  const unlabelled = wide.filter(({ cells }) => !cells[0].trimEnd().endsWith(":"));
+  const usuallyFilled = commonest((unlabelled.length ? unlabelled : wide).map(({ filled }) => filled));
   const start = afterPreamble(wide, usuallyFilled);
   for (const [index, header] of wide.entries()) {
     if (index < start) continue;
     const before = wide[index - 1];
     // Data right above a line shows that the line is data too.
-    if (before?.number === header.number - 1 && before.filled >= header.filled && hasFigure(before.cells)) return;
+    const isBelowRow = before?.number === header.number - 1 && before.filled >= Math.max(header.filled, usuallyFilled);
+    if (isBelowRow && hasFigure(before.cells)) return;
     if (!isHeader(header.cells) || header.filled < usuallyFilled - (isBlank(header.cells[0]) ? 1 : 0)) continue;
     const rows = lines.filter(({ number }) => number > header.number);
     const width = header.cells.findLastIndex((cell) => !isBlank(cell)) + 1;
@@ -110,6 +119,21 @@ function afterPreamble(lines: readonly Line[], usuallyFilled: number): number {
     index > 0 && lines[index - 1].number < number - 1 && filled >= usuallyFilled && isHeader(cells) &&
     !hasFigure(cells) && !cells.some(isPlaceholder)
   );
+}
+
+/** Some banks write no header. As plain numbers, the digits of a shop or a card would be added to the amounts. */
+function datedRows(text: string): Layout | undefined {
+  const isDay = (cell: string): boolean => !parseAmount(cell) && parseDate(cell)?.day !== undefined;
+  const isWords = (cell: string): boolean => /\p{L}/u.test(cell) && !hasFigure([cell]);
+  for (const delimiter of DELIMITERS) {
+    const rows = filledLines(text, delimiter).map(({ cells }) => cells);
+    const width = rows[0]?.length ?? 0;
+    const fits = (row: Row): boolean => row.length === width && row.some(isDay) && row.some(isWords);
+    if (width > 2 && fits(rows[0]) && rows.filter(fits).length > rows.length / 2) {
+      return { delimiter, header: rows[0].map(() => ""), offset: 0, line: 1, hasHeader: false };
+    }
+  }
+  return undefined;
 }
 
 /** A CSV file of one column: its header is the last line of words above the numbers, or the first of a list of words. */

@@ -2,9 +2,9 @@ import { isPlaceholder, parseAmount } from "../cells/amounts.ts";
 import { parseDate } from "../cells/dates.ts";
 import type { Exact } from "../cells/exact.ts";
 import { NumberReader, type Reader } from "../cells/readers.ts";
-import { fold, quoted, valueKey } from "../names.ts";
+import { quoted } from "../names.ts";
 import type { Row } from "../query/collector.ts";
-import { comparesDates, dateTest, type DateUse, isComparison, numberTest } from "../query/filters.ts";
+import { comparesDates, dateTest, type DateUse, isComparison, numberTest, textTest } from "../query/filters.ts";
 import type { Report } from "../query/report.ts";
 import type { Filter } from "../query_types.ts";
 import { isBlank } from "./layout.ts";
@@ -95,15 +95,14 @@ function textFilter(filter: Filter, named: Column | undefined, setting: Setting)
   const { table, report } = setting;
   const { test, value } = filter;
   const columns = named ? [named] : table.columns;
-  const wanted = test === "contains" ? fold(value) : valueKey(value);
+  const hasText = textTest(filter, report);
   const reader = test !== "contains" && parseAmount(value) ? numberReader(setting) : undefined;
   const isEqual: ((number: Exact) => boolean) | undefined = reader && numberTest({ test: "equals", value });
   const spellings = new Map<Column, string>();
 
   function matches(cell: string, column: Column, line: number): boolean {
-    if (test === "contains") return fold(cell).includes(wanted);
     const number = column.holds === "number" ? reader?.read(cell, line) : undefined;
-    return number ? isEqual!(number) : valueKey(cell) === wanted;
+    return number ? isEqual!(number) : hasText(cell, line);
   }
 
   return {
@@ -113,7 +112,7 @@ function textFilter(filter: Filter, named: Column | undefined, setting: Setting)
       for (const column of columns) {
         const cell = row[column.index] ?? "";
         if (!matches(cell, column, line)) continue;
-        if (!spellings.has(column)) spellings.set(column, cell.trim());
+        if (!spellings.has(column)) spellings.set(column, cell.includes("\uFFFD") ? value : cell.trim());
         isFound = true;
       }
       return isFound !== (test === "not");
@@ -123,7 +122,9 @@ function textFilter(filter: Filter, named: Column | undefined, setting: Setting)
       if (found.length === 0) {
         const known = columns.filter((column) => named || column.holds === "text");
         const what = `${named?.name ?? "cell"} that ${test === "contains" ? "contains" : "is"} ${quoted(value)}`;
-        throw report.unknown(what, "value", value, known.flatMap((column) => sampleValues(table, column)));
+        // Columns of a few kinds are likelier meant than columns of names or ids.
+        const values = known.map((column) => sampleValues(table, column)).sort((a, b) => a.length - b.length);
+        throw report.unknown(what, "value", value, values.flat());
       }
       if (test === "contains") return found.length > 1 ? filter : { column: found[0].name, test, value };
       const column = onlyOne(found, `each hold ${quoted(value)}`, report);

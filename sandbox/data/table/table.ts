@@ -1,6 +1,6 @@
 import { type DecimalMark, isPlaceholder, parseAmount } from "../cells/amounts.ts";
 import { parseDate } from "../cells/dates.ts";
-import { fold, listed, nameKey, quoted, wordsOf } from "../names.ts";
+import { blurred, fold, listed, nameKey, quoted, wordsOf } from "../names.ts";
 import type { Row } from "../query/collector.ts";
 import { MOST_OPTIONS, type Report } from "../query/report.ts";
 import type { TextFile } from "../text.ts";
@@ -18,6 +18,7 @@ export interface Table {
   readonly columns: readonly Column[];
   readonly header: Row;
   readonly delimiter?: string;
+  readonly amountAbove?: Layout["amountAbove"];
   /** The first rows. */
   readonly sample: readonly Row[];
   /** Visits every row below the header. */
@@ -28,15 +29,16 @@ const CELLS_JUDGED = 200;
 const IDENTIFIER = /^(?:.*[\s_-])?(?:id|no\.?|nr|#|index|row|year|zip|postcode|phone|code)$|^column 1$/i;
 
 export function fileTable(file: TextFile, layout: Layout): Table {
-  const { delimiter, header, offset, line: headerLine } = layout;
+  const { delimiter, header, offset, line: firstLine, hasHeader, amountAbove } = layout;
   const belowHeader = (visit: RowVisitor): RowVisitor => (row, line) => {
-    if (line > headerLine) visit(row, line);
+    if (line > firstLine || !hasHeader) visit(row, line);
   };
   const sample: Row[] = [];
-  parseBlock(file.head.slice(offset), delimiter, headerLine, belowHeader((row) => sample.push([...row])));
+  parseBlock(file.head.slice(offset), delimiter, firstLine, belowHeader((row) => sample.push([...row])));
   return {
     header,
     delimiter,
+    amountAbove,
     sample,
     columns: columnsOf(header, sample),
     each: (visit) => eachRow(file, delimiter, layout, belowHeader(visit)),
@@ -50,10 +52,16 @@ export function memoryTable(header: Row, rows: readonly Row[]): Table {
 
 function columnsOf(header: Row, sample: readonly Row[]): Column[] {
   return header.flatMap((cell, index) => {
-    const holds = judge(sample, index);
+    const holds = isPackedDates(cell, sample, index) ? "date" : judge(sample, index);
     const name = cell.trim().replace(/\s+/g, " ").replace(index === 0 ? /^# (?=.)/ : /^$/, "");
     return name === "" && holds === "nothing" ? [] : { name: name || `column ${index + 1}`, index, holds };
   });
+}
+
+/** Only its header tells `20240301` from an amount. */
+function isPackedDates(name: string, sample: readonly Row[], index: number): boolean {
+  const first = sample.find((row) => !isBlank(row[index]))?.[index].trim() ?? "";
+  return /dat(?:e|um)|day|posted/i.test(name) && /^\d{8}$/.test(first) && parseDate(first) !== undefined;
 }
 
 function judge(sample: readonly Row[], index: number): Column["holds"] {
@@ -93,7 +101,9 @@ export function columnsNamed({ columns }: Table, name: string): Column[] {
     const found = columns.filter((column) => key(column.name) === wanted);
     if (found.length && wanted) return found;
   }
-  return [];
+  const undecoded = columns.filter((column) => column.name.includes("\uFFFD"));
+  const wanted = nameKey(blurred(name));
+  return undecoded.filter((column) => [nameKey, withoutUnit].some((key) => key(blurred(column.name)) === wanted));
 }
 
 export function columnNamed(table: Table, name: string, report: Report): Column {

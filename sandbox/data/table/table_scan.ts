@@ -50,6 +50,7 @@ export function tableScan(table: Table, query: Query, report: Report): Scan {
     const totals = new Totals(report, query.where);
     const sorter = new RowSorter(table, totals, report);
     const [units, factorUnits, currencies] = [new OneUnit(report), new OneUnit(report), new OneUnit(report)];
+    if (table.amountAbove) report.note("above", table.amountAbove, "left out the figures above the table's header");
     const mixesAmounts = stat !== "count" && needsNumbers;
 
     function checked(amount: Amount | undefined, column: Column, row: Row, line: number, one: OneUnit): Exact | void {

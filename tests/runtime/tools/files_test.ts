@@ -88,7 +88,7 @@ Deno.test("text is written as given, and a number or a table ends with a newline
   await assert.rejects(says("write", { path: "b.txt", content: literal("caf\ufffd") }), /did not decode/);
 });
 
-Deno.test("append starts a line, and makes a missing file unless the name looks like a slip", async () => {
+Deno.test("append adds a whole line, and makes a missing file unless the name looks like a slip", async () => {
   const { says, files } = folder({ "shopping.txt": "eggs", "week1.txt": "" });
   const content = literal("milk");
   assert.equal(await says("append", { path: "shopping.txt", content }), 'Added "milk" to shopping.txt');
@@ -96,7 +96,7 @@ Deno.test("append starts a line, and makes a missing file unless the name looks 
     candidates: { of: "file", given: "shoping.txt", options: ["shopping.txt"] },
   });
   assert.equal(await says("append", { path: "week2.txt", content }), 'Added "milk" to week2.txt, a new file');
-  assert.deepEqual(files(), { "shopping.txt": "eggs\nmilk", "week1.txt": "", "week2.txt": "milk" });
+  assert.deepEqual(files(), { "shopping.txt": "eggs\nmilk\n", "week1.txt": "", "week2.txt": "milk\n" });
 });
 
 Deno.test("edit replaces every occurrence, and none is a fault", async () => {
@@ -155,6 +155,13 @@ Deno.test("list is in natural order at any depth, and mentions only what could h
   assert.match(String((await call("list")).warnings), /: .git\/, node_modules\/$/);
   await assert.rejects(says("list", { pattern: "*.csv" }), { name: "FileNotFoundError" });
   assert.deepEqual(await folder({}).says("list"), []);
+});
+
+Deno.test("search finds accented text among letters that did not decode, and says so", async () => {
+  const { call } = folder({ "old.txt": "K\ufffdln", "new.txt": "Köln", "other.txt": "Küln" });
+  const { value, warnings, label } = await call("search", { text: "köln", path: "*" });
+  assert.deepEqual([plain(value), label], [["new.txt", "old.txt"], 'the files that contain "köln"']);
+  assert.match(String(warnings), /^old.txt is not UTF-8/);
 });
 
 Deno.test("search gives the lines of one file or the names of several", async () => {

@@ -19,6 +19,11 @@ Deno.test("a query's label says exactly what was computed", async () => {
         "the number of rows in trips.csv where nights is above 2",
         "2",
       ],
+      [
+        { of: trips, stat: "count", column: "nights", where: [{ test: "above", value: 2 }] },
+        "the number of rows in trips.csv where nights is above 2",
+        "2",
+      ],
       [{ of: trips, by: "month" }, "the sum of nights by month in trips.csv", "month,nights\n2024-03,11\n2024-04,5"],
       [{ of: trips, by: "from", top: 1 }, "the top from by the sum of nights in trips.csv", "from,nights\nYork,9"],
       [{ of: trips, bottom: 1 }, "the bottom row by nights in trips.csv", "date,from,nights\n2024-03-01,Leeds,2"],

@@ -5,6 +5,8 @@ import Papa from "papaparse";
 import { outlineTable } from "../../../sandbox/data/mod.ts";
 import { type Filter, type Query, STATISTICS, TESTS } from "../../../sandbox/data/query_types.ts";
 import { parseBlock } from "../../../sandbox/data/table/csv.ts";
+import { findLayout } from "../../../sandbox/data/table/layout.ts";
+import { openText } from "../../../sandbox/data/text.ts";
 import { SandboxError } from "../../../sandbox/fault.ts";
 import { ask, fault, source } from "./ask.ts";
 
@@ -56,9 +58,10 @@ Deno.test("content decides what is a table, and an outline gives its columns", a
       { name: "cost", holds: "number", values: [] },
     ],
   });
-  for (const text of ["1\n2\n", "1,2,3\n4,5,6", "rent,950\nfood,300\ngas,n/a\ntea,4", "", "\0"]) {
-    assert.equal(await outlineTable(source(text)), undefined, text);
+  for (const text of ["1\n2\n", "1,2,3\n4,5,6", "rent,950\nfood,300\ngas,n/a\ntea,4", ""]) {
+    assert.equal(findLayout(await openText(source(text))), undefined, text);
   }
+  assert.equal(await outlineTable(source("\0")), undefined);
   assert.equal(await outlineTable(source("buy milk, eggs\nring Al, then Bo\nrest, read", "a.txt")), undefined);
 });
 
