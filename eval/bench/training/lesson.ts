@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { createBanks } from "../../../training/network/banks.ts";
 import type { Batch } from "../../../training/network/batches.ts";
-import { Learner } from "../../../training/network/learner.ts";
+import { Learner, type Rates } from "../../../training/network/learner.ts";
 import { DEFAULT_RATES, type Example, type Model, readModel, writeModel } from "../../../training/network/mod.ts";
 import { embeddingRates, examplesFor, freshModel } from "../../../training/recipe.ts";
 import { knownWords, type Share } from "../../../training/tasks/wordings.ts";
 import { generateTraces } from "../../../training/traces/parallel.ts";
 import type { Rig } from "../rig.ts";
 
-/** As `bough train` has them. */
+/** As `bough train` has them for a short run. */
 export const BATCH_TOKENS = 2500;
 const WEIGHT_DECAY = 0.05;
 
@@ -16,7 +16,7 @@ const WEIGHT_DECAY = 0.05;
 export interface Lesson {
   readonly model: Model;
   examples(share: Share, count: number): Promise<Example[]>;
-  learner(): Promise<Learner>;
+  learner(rates?: Partial<Rates>): Promise<Learner>;
   /** What every job for PyTorch holds. */
   readonly job: Readonly<Record<string, unknown>>;
 }
@@ -30,7 +30,7 @@ export async function prepareLesson(rig: Rig): Promise<Lesson> {
   return {
     model,
     examples: (share, count) => examplesFor(model, knownWords(), generateTraces({ seed: 1, count, share })),
-    learner: () => Learner.open(model, createBanks(model), options),
+    learner: (rates) => Learner.open(model, createBanks(model), { ...options, rates: { ...DEFAULT_RATES, ...rates } }),
     job: {
       ...options,
       embeddingRates: [...options.embeddingRates],
