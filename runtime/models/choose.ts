@@ -106,9 +106,14 @@ export class SessionModels {
     return { net: providers.some(Boolean), ffi: providers.includes(undefined), run: providers.includes("ollama") };
   }
 
-  /** Waits for those that are still loading: onnxruntime crashes if the process exits under it. */
+  /** Waits for a local model that is still loading, since onnxruntime crashes if the process exits under it. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.#loading.values().map(async (model) => await (await model).close?.()));
+    const closings = [...this.#loading].map(([spec, model]) => {
+      const closed = model.then((model) => model.close?.()).catch(() => {});
+      // A hosted one may be waiting for Ollama to start, which Ctrl-C must not.
+      return isHosted(spec) && !this.#settled.has(spec) ? undefined : closed;
+    });
+    await Promise.all(closings);
   }
 
   #specOf(role: Role): string | undefined {
