@@ -5,7 +5,8 @@ import { encodeGraph } from "./onnx.ts";
 
 // onnxruntime reads this as it loads, which is why it is not a static import.
 Deno.env.set("ORT_DISABLE_TELEMETRY", "1");
-const ort = await import("onnxruntime-node");
+// Not awaited here: a Worker drops the messages that reach it before its own module has run.
+const loading = import("onnxruntime-node");
 
 export type Feeds = Record<string, Tensor>;
 
@@ -25,6 +26,7 @@ export interface SessionOptions {
 const SPIN_MICROSECONDS = 30;
 
 export async function openSession(graph: Graph, { threads, device = "cpu" }: SessionOptions = {}): Promise<Session> {
+  const ort = await loading;
   const devices = ort.listSupportedBackends().map(({ name }) => name);
   if (!devices.includes(device)) {
     throw new DeviceError(`Unknown device "${device}": on this platform, choose from ${devices.join(", ")}`);
