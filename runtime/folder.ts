@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, normalize, relative, sep } from "node:path";
 import * as v from "valibot";
+import { rootOf } from "../sandbox/root.ts";
 import { messageOf, UsageError } from "./faults.ts";
 
 /** Names and their texts. */
@@ -26,13 +27,10 @@ export interface Folder {
 
 export function realFolder(path: string): string {
   try {
-    const real = Deno.realPathSync(path);
-    if (Deno.statSync(real).isDirectory) return real;
-  } catch (error) {
-    const reason = error instanceof Deno.errors.NotFound ? "it does not exist" : messageOf(error);
-    throw new UsageError(`Cannot use the folder ${path}: ${reason}.`, { cause: error });
+    return rootOf(path);
+  } catch (cause) {
+    throw new UsageError(`${messageOf(cause)}.`, { cause });
   }
-  throw new UsageError(`Cannot use the folder ${path}: it is a file.`);
 }
 
 export function openFolder(path?: string): Folder {

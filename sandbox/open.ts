@@ -10,8 +10,8 @@ import { Host } from "./host/host.ts";
 import type { Permission } from "./host/permissions.ts";
 import type { Scope } from "./host/worker.ts";
 import { lazy } from "./lazy.ts";
+import { rootOf } from "./root.ts";
 import type { FetchKept, Piece } from "./steps.ts";
-import { isMissing, systemFault } from "./system_errors.ts";
 import type { ChangedFile, Sandbox, SandboxOptions } from "./types.ts";
 
 /** How long `close` lets a change under way finish. */
@@ -42,7 +42,7 @@ export interface OpenSandbox extends Sandbox, AsyncDisposable {
 
 export async function openSandbox(options: OpenOptions): Promise<OpenSandbox> {
   const { readOnly = false, dryRun = false } = options;
-  const root = realFolder(options.dir);
+  const root = rootOf(options.dir);
   const home = options.home === undefined ? undefined : realPath(options.home);
   const homeInside = home === undefined ? undefined : pathInside(root, home);
   if (homeInside === "" || (home !== undefined && pathInside(join(home, "undo"), root) !== undefined)) {
@@ -117,16 +117,6 @@ function remoteFolder(
       },
     },
   };
-}
-
-function realFolder(dir: string): string {
-  try {
-    const root = Deno.realPathSync(dir);
-    if (Deno.statSync(root).isDirectory) return root;
-  } catch (error) {
-    if (!isMissing(error)) throw systemFault(error, "read", dir);
-  }
-  throw new SandboxError("FileNotFoundError", `There is no folder ${dir}`);
 }
 
 /** Follows links as far as the path can be followed: the rest may be made later. */

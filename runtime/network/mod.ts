@@ -1,5 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+// In a project that links Bough, `import.meta.resolve` gives a path only for a package that has been imported.
+import "onnxruntime-node/package.json" with { type: "json" };
 import { DeviceError, ModelFileError } from "./errors.ts";
 import type { ExtendOptions, NetworkOptions, Numbered, Reply, Request } from "./protocol.ts";
 import type { Shape } from "./shape.ts";

@@ -1,3 +1,5 @@
+import { queryPermissions } from "../../sandbox/host/permissions.ts";
+import { statesOf } from "../permissions.ts";
 import { Engine, type Memory } from "./engine.ts";
 import { reasonOf } from "./errors.ts";
 import { intoPasses } from "./passes.ts";
@@ -65,17 +67,8 @@ async function handle(request: Exclude<Request, ExtendRequest>): Promise<unknown
     case "forget":
       return memories.delete(request.sequence);
     case "permissions":
-      return permissions();
+      return statesOf(queryPermissions([modelFolder]));
     case "close":
       return await engine?.close();
   }
-}
-
-function permissions(): Record<string, string> {
-  const state = (descriptor: Deno.PermissionDescriptor): string => Deno.permissions.querySync(descriptor).state;
-  const general = ["read", "write", "net", "env", "run", "sys", "ffi"] as const;
-  return {
-    ...Object.fromEntries(general.map((name) => [name, state({ name })])),
-    [`read ${modelFolder}`]: state({ name: "read", path: modelFolder }),
-  };
 }

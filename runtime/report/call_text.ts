@@ -67,8 +67,9 @@ export function fanOutSize({ args, runs }: CallNode): number {
 /** The arguments as a person would say them. An ask's leave out its role. */
 export function argumentsText(call: CallNode): string {
   const size = fanOutSize(call);
-  if (size > 0) {
+  if (call.tool === "ask" && call.args.each !== undefined && call.args.task !== undefined) {
     const task = withInputs(argumentText(call.args.task, call), call, false);
+    if (size === 0) return `${task} ${argumentText(call.args.each, call)}`;
     return `${task} ${size > 1 ? "each of " : ""}${counted(size, "file")}`;
   }
   return Object.entries(call.args).flatMap(([name, argument]) => {

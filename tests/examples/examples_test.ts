@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { call, finish, pointTo, runJson, say, type Script, scriptedModel, showValue } from "../../runtime/mod.ts";
 import { fieldOf, type Pointer } from "../../runtime/values.ts";
 import { outputOf, ROOT, workspace } from "../workspace.ts";
@@ -80,4 +80,24 @@ Deno.test("the library example runs as its page shows it, in at most 30 lines", 
   );
   assert.equal(code, 0);
   assert.match(out, /calls count_words[^]*count_words \{"path":"poem.txt"\}\s+= 7\n/);
+});
+
+Deno.test("another project links the library, and runs the embedded model", async () => {
+  using space = workspace({
+    "dir/main.ts": `import { openBough } from "bough";
+      await using bough = await openBough({ files: { "a.txt": "40 2" } });
+      console.log((await bough.start("add up a.txt").result).answer);`,
+  });
+  space.write("dir/deno.json", JSON.stringify({ links: [relative(space.dir, ROOT)], unstable: ["worker-options"] }));
+  const grants = ["read", "write", "env", "sys", "ffi"].map((name) => `--allow-${name}`);
+  const { out } = await outputOf(
+    new Deno.Command(Deno.execPath(), {
+      args: ["run", "--no-prompt", ...grants, "main.ts"],
+      cwd: space.dir,
+      env: space.env,
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn(),
+  );
+  assert.match(out, /is 42/);
 });

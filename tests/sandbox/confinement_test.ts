@@ -124,7 +124,7 @@ Deno.test(
     Deno.symlinkSync(f.dir, join(f.base, "shortcut"));
     const sandbox = await f.open({ dir: join(f.base, "shortcut") });
     assert.deepEqual([sandbox.root, await readAll(sandbox, "a.txt")], [f.dir, "here"]);
-    await assert.rejects(openSandbox({ dir: join(f.base, "nowhere") }), /There is no folder .*nowhere/);
+    await assert.rejects(openSandbox({ dir: join(f.base, "nowhere") }), /nowhere: it does not exist/);
   },
 );
 

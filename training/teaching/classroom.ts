@@ -1,7 +1,6 @@
 import { type Extensions, loadExtensions } from "../../runtime/extensions/mod.ts";
 import { UsageError } from "../../runtime/faults.ts";
 import { brokenRole, unknownRole } from "../../runtime/loop/kit.ts";
-import { PAGE } from "../../runtime/models/hosted/page.ts";
 import type { Model } from "../../runtime/models/model.ts";
 import type { Role } from "../../runtime/roles/role.ts";
 import { createSession } from "../../runtime/session.ts";
@@ -53,10 +52,7 @@ export class Classroom implements AsyncDisposable {
   }
 
   #toolsOf(role: Role): Promise<Tool[]> {
-    return this.#tools.getOrInsertComputed(
-      role.name,
-      async () => (await this.#extensions.tools(role)).filter((tool) => tool !== PAGE),
-    );
+    return this.#tools.getOrInsertComputed(role.name, () => this.#extensions.tools(role));
   }
 
   /** Runs the exercises in one session, and gives the last one's attempt. */

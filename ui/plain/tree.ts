@@ -44,7 +44,10 @@ export function answerText(run: RunNode, dryRun: boolean): string {
   const heading = dryRun
     ? "A dry run, so nothing changed. It would have:"
     : `Files (bough undo ${run.id} takes this back):`;
-  return [safeText(run.answer), ...files.length > 0 ? [`${heading}\n${fileLines(files)}`] : []].join("\n\n");
+  const hint = run.error?.candidates?.of === "overwrite"
+    ? "\nTo replace it, say so in the task, or add --overwrite."
+    : "";
+  return [safeText(run.answer) + hint, ...files.length > 0 ? [`${heading}\n${fileLines(files)}`] : []].join("\n\n");
 }
 
 export function fileLines(files: readonly ChangedFile[]): string {

@@ -35,11 +35,13 @@ function callLine(call: CallNode): string {
   const plainArguments = Object.entries(args).filter(([, value]) => typeof value !== "object")
     .map(([name, value]) => `${name} = ${value}`).join(", ");
   const direct = plainArguments ? `${tool} (${cut(plainArguments, CALL_LIMIT)})` : tool;
-  return line(error!.subagent ? error!.subagent + task : direct, error!);
+  const asked = error!.subagent ?? (tool === "ask" && task && args.role);
+  return line(asked ? asked + task : direct, error!);
 }
 
 function line(who: string, { error_type, message }: Fault): string {
-  return `- ${who} failed with ${error_type}: ${sentence(message)}`;
+  // Only a model can use a reference.
+  return `- ${who} failed with ${error_type}: ${sentence(message.replace(/ \(reference \w+\)\.$/, "."))}`;
 }
 
 function changeLine(run: RunNode, changed: readonly ChangedFile[]): string[] {

@@ -16,7 +16,7 @@ const EXPLANATIONS: Record<Cause, (subject: string) => string> = {
   absent: (role) => `This task needs the role ${role}, which is not loaded. Name its folder with --agents.`,
   untaught: (role) =>
     `The embedded model was not taught the role ${role}. Teach it with "bough train --teach" ` +
-    "(docs/training.md), or use a larger --model.",
+    "(docs/teaching.md), or use a larger --model.",
 };
 
 /** Says why a task was not done and, where rewording could help, the nearest things that can be. */

@@ -2,14 +2,15 @@ import { distance } from "fastest-levenshtein";
 import { SandboxError } from "../../../sandbox/fault.ts";
 import { nameOf, splitExtension } from "../../../sandbox/paths.ts";
 import type { Content } from "../../../sandbox/types.ts";
+import { excerptOf } from "../../excerpt.ts";
 import { listed } from "../../report/phrases.ts";
-import { valueText } from "../../value_text.ts";
-import type { Described, Item, Value } from "../../values.ts";
+import type { Described, Value } from "../../values.ts";
 import { defineTool, textArgument, type Tool, type ToolContext, valueArgument } from "../tool.ts";
-import { overwriteArgument, report, wholeText } from "./shared.ts";
+import { overwriteArgument, report } from "./shared.ts";
 
 const QUOTED_CHARACTERS = 60;
 const MOST_NUMBERS_SHOWN = 6;
+const MOST_JOINED_CHARACTERS = 20_000_000;
 
 export const write: Tool = defineTool({
   name: "write",
@@ -64,22 +65,13 @@ export const edit: Tool = defineTool({
 async function contentOf(context: ToolContext, value: Value): Promise<Content> {
   if (value.kind === "file") return value.file;
   if (value.kind === "text") return intact(value.text);
-  return ended(intact(valueText(await withWholeFiles(context, value))));
+  const { text, whole } = await excerptOf(value, context.sandbox, MOST_JOINED_CHARACTERS);
+  if (whole) return ended(intact(text));
+  throw new SandboxError("LimitExceededError", `Cannot join files: the limit is ${MOST_JOINED_CHARACTERS} characters`);
 }
 
 function ended(text: string): string {
   return text === "" || text.endsWith("\n") ? text : `${text}\n`;
-}
-
-/** A file inside a list holds only its start. */
-async function withWholeFiles(context: ToolContext, value: Value): Promise<Value> {
-  if (value.kind === "file" && !value.whole) {
-    return { kind: "text", text: await wholeText(context, value.file, value.file.path) };
-  }
-  if (value.kind !== "list") return value;
-  const items: Item[] = [];
-  for (const item of value.items) items.push({ ...item, value: await withWholeFiles(context, item.value) });
-  return { kind: "list", items };
 }
 
 /** Decoding leaves U+FFFD in place of bytes that it could not read, and saving that would lose them. */

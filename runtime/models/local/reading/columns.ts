@@ -1,3 +1,4 @@
+import { blurred } from "../../../../sandbox/data/names.ts";
 import type { TableOutline } from "../../../../sandbox/data/query_types.ts";
 import type { Claims, Meaning } from "./pieces.ts";
 
@@ -7,19 +8,25 @@ const LONGEST_NAME_IN_WORDS = 5;
 /** Short names, such as a state's code, match only as they are spelled: "in" is not "IN". */
 export function keyOf(name: string): string {
   if (name.length <= 2) return name;
-  return name.normalize("NFD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "").replace(/(?<=..)(?:ies|y|e?s|e)$/, "");
+  return name.normalize("NFD").toLowerCase().replace(/[^\p{L}\p{N}\uFFFD]/gu, "").replace(
+    /(?<=..)(?:ies|y|e?s|e)$/,
+    "",
+  );
 }
 
 /** Looks up a text among the headers and cells of the tables that a task names. */
 export function tableNames(outlines: readonly TableOutline[]): (text: string) => Meaning | undefined {
   const names = new Map<string, Meaning>();
   const columns = outlines.flatMap((outline) => outline.columns);
-  for (const text of columns.flatMap(({ values }) => values)) names.set(keyOf(text), { kind: "cell", text });
+  const add = (spelling: string, meaning: Meaning): void => {
+    names.set(keyOf(spelling.includes("\uFFFD") ? blurred(spelling) : spelling), meaning);
+  };
+  for (const text of columns.flatMap(({ values }) => values)) add(text, { kind: "cell", text });
   for (const spell of [(name: string) => name.replace(/\s*[([].*/, ""), (name: string) => name]) {
-    for (const { name, holds } of columns) names.set(keyOf(spell(name)), { kind: COLUMN_KINDS[holds], text: name });
+    for (const { name, holds } of columns) add(spell(name), { kind: COLUMN_KINDS[holds], text: name });
   }
   names.delete("");
-  return (text) => names.get(keyOf(text));
+  return (text) => names.get(keyOf(text)) ?? names.get(keyOf(blurred(text)));
 }
 
 export function claimTableNames(claims: Claims, lookUp: (text: string) => Meaning | undefined): void {

@@ -74,3 +74,10 @@ Deno.test("the pieces of any task are in order, and hold every letter and digit 
     { seed: 1, numRuns: 500 },
   );
 });
+
+Deno.test("a column is found though its accents did not decode", async () => {
+  assert.deepEqual(await slots("total größe in a.csv", { "a.csv": "name,Gr\uFFFD\uFFFDe,age\nx,1,2\ny,3,4" }), [
+    "amounts Gr\uFFFD\uFFFDe",
+    "table a.csv",
+  ]);
+});
