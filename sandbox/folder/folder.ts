@@ -25,11 +25,15 @@ export interface Folder {
   changing(): Promise<Changing>;
 }
 
+const OUTLINES_KEPT = 32;
+
 const changingModule = lazy(() => import("./changing.ts"));
 
 /** Every operation on one store, behind the path policy. */
 export function folderOver(store: Store, rules: Rules): Folder {
   const policy = new Policy(store, rules);
+  // An agent and its subagent ask about the same files.
+  const outlines = new Map<string, Promise<TableOutline | undefined>>();
   const kindOf = (path: string): EntryKind => {
     const kind = unlessRefused(() => policy.locate(path))?.entry?.kind;
     return kind === "file" || kind === "folder" ? kind : "missing";
@@ -53,7 +57,9 @@ export function folderOver(store: Store, rules: Rules): Folder {
       },
       async outline(path: string): Promise<TableOutline | undefined> {
         const file = unlessRefused(() => openFile(policy, path));
-        return file && await outlineTable(file);
+        if (!file) return undefined;
+        if (outlines.size >= OUTLINES_KEPT) outlines.clear();
+        return await outlines.getOrInsertComputed(`${file.version} ${file.path}`, () => outlineTable(file));
       },
     },
   };

@@ -3,6 +3,7 @@ import type { Changing } from "../folder/changing.ts";
 import { Disk } from "../folder/disk.ts";
 import { type Folder, folderOver, type Reading } from "../folder/folder.ts";
 import { Overlay } from "../folder/overlay.ts";
+import { startSlice } from "../folder/pace.ts";
 import { denied, Policy, type Rules } from "../folder/policy.ts";
 import { isWithin } from "../paths.ts";
 import type { FetchKept, Plan } from "../steps.ts";
@@ -17,6 +18,9 @@ export interface Scope {
   readonly rules: Rules;
   readonly dryRun: boolean;
 }
+
+// Only a fault's message leaves here, and looking for a missing file is mostly the cost of its stack.
+Error.stackTraceLimit = 0;
 
 const folders = new Map<string, { folder: Folder; disk: Disk }>();
 
@@ -36,6 +40,7 @@ function folderOf({ root, subfolder, rules, dryRun }: Scope): Folder {
 }
 
 function invoke<T>(target: T, method: keyof T, args: unknown[]): unknown {
+  startSlice();
   return Reflect.apply(target[method] as () => unknown, target, args);
 }
 
