@@ -1,11 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { type Bough, openBough } from "../../runtime/bough.ts";
-
-interface Measurement {
-  readonly name: string;
-  readonly value: number;
-  readonly unit: string;
-}
+import { atMost } from "./result.ts";
+import { type Measurements, median, type Rig } from "./rig.ts";
 
 interface Chat {
   readonly messages: readonly { readonly role: string; readonly content: string }[];
@@ -17,7 +13,7 @@ const STEPS = 10;
 const STEP_ROUNDS = 21;
 
 /** Measures the hosted path against a server on loopback, in this process. It needs network permission. */
-export async function benchHosted(): Promise<Measurement[]> {
+export async function* hosted(rig: Rig): Measurements {
   let delay = 0;
   let body = "";
   await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen(): void {} }, async (request) => {
@@ -26,23 +22,16 @@ export async function benchHosted(): Promise<Measurement[]> {
     return new Response(replyTo(chat), { headers: { "content-type": "text/event-stream" } });
   });
   const baseUrl = `http://127.0.0.1:${server.addr.port}/v1`;
-  const home = await Deno.makeTempDir({ prefix: "bough-bench-" });
-  try {
-    await using bough = await openBough({ model: "compatible:bench", baseUrl, home, configDir: home });
-    const throughBough = await medianMs(STEP_ROUNDS, () => carryOut(bough, "count", "math")) / (STEPS + 1);
-    const bare = await medianMs(STEP_ROUNDS * STEPS, async () => {
-      await (await fetch(`${baseUrl}/chat/completions`, { method: "POST", body })).text();
-    });
-    delay = ANSWER_MS;
-    const one = await medianMs(FAN_OUT_ROUNDS, () => carryOut(bough, "ask 1", "agent"));
-    const eight = await medianMs(FAN_OUT_ROUNDS, () => carryOut(bough, "ask 8", "agent"));
-    return [
-      { name: "Eight hosted subagents against one", value: eight / one, unit: "×" },
-      { name: "Added to a hosted request", value: throughBough - bare, unit: "ms" },
-    ];
-  } finally {
-    await Deno.remove(home, { recursive: true });
-  }
+  await using bough = await openBough({ ...rig.apart, model: "compatible:bench", baseUrl });
+  const throughBough = await medianMs(rig, STEP_ROUNDS, () => carryOut(bough, "count", "math")) / (STEPS + 1);
+  const bare = await medianMs(rig, STEP_ROUNDS * STEPS, async () => {
+    await (await fetch(`${baseUrl}/chat/completions`, { method: "POST", body })).text();
+  });
+  delay = ANSWER_MS;
+  const one = await medianMs(rig, FAN_OUT_ROUNDS, () => carryOut(bough, "ask 1", "agent"));
+  const eight = await medianMs(rig, FAN_OUT_ROUNDS, () => carryOut(bough, "ask 8", "agent"));
+  yield { name: "Eight hosted subagents against one", value: eight / one, unit: "×", target: atMost(1.3) };
+  yield { name: "Added to a hosted request", value: throughBough - bare, unit: "ms", target: atMost(5) };
 }
 
 async function carryOut(bough: Bough, task: string, role: string): Promise<void> {
@@ -52,14 +41,8 @@ async function carryOut(bough: Bough, task: string, role: string): Promise<void>
   if (fault) throw new Error(`The benchmark's task failed: ${fault.message}`);
 }
 
-async function medianMs(rounds: number, work: () => Promise<void>): Promise<number> {
-  const times: number[] = [];
-  for (let round = 0; round < rounds; round++) {
-    const start = performance.now();
-    await work();
-    times.push(performance.now() - start);
-  }
-  return times.sort((a, b) => a - b)[rounds >> 1];
+async function medianMs(rig: Rig, rounds: number, work: () => Promise<void>): Promise<number> {
+  return 1000 * median(await rig.rounds(rounds, () => rig.seconds(work)));
 }
 
 /** "count" makes a call in each step, "ask N" makes N asks in one, and any other task is answered at once. */

@@ -1,11 +1,11 @@
 import { cpus, totalmem } from "node:os";
 import { messageOf } from "../../runtime/faults.ts";
-import { atMost, type Measurement, type Result, resultOf } from "./result.ts";
+import { type Result, resultOf } from "./result.ts";
 import { type Measurements, Rig } from "./rig.ts";
 
 export interface Benchmark {
   readonly description: string;
-  measure(rig: Rig): Measurements | Promise<Measurements | Iterable<Measurement>>;
+  measure(rig: Rig): Measurements | Promise<Measurements>;
 }
 
 export type Benchmarks = Readonly<Record<string, Benchmark>>;
@@ -50,8 +50,7 @@ export const BENCHMARKS: Benchmarks = {
   },
   hosted: {
     description: "the hosted path, against a server on loopback",
-    measure: async () =>
-      withBounds(await (await import("./hosted.ts")).benchHosted(), [[/^Eight/, 1.3], [/^Added/, 5]]),
+    measure: async (rig) => (await import("./hosted.ts")).hosted(rig),
   },
   tasks: {
     description: "whole tasks and single tokens on the embedded model, beside llama.cpp",
@@ -70,14 +69,6 @@ export const BENCHMARKS: Benchmarks = {
     measure: async (rig) => (await import("./training/loss.ts")).timeToLoss(rig),
   },
 };
-
-/** Gives each measurement the upper bound that its name matches. */
-export function withBounds(measurements: readonly Measurement[], bounds: readonly [RegExp, number][]): Measurement[] {
-  return measurements.map((measurement) => {
-    const [, bound] = bounds.find(([name]) => name.test(measurement.name)) ?? [];
-    return { ...measurement, target: bound === undefined ? undefined : atMost(bound) };
-  });
-}
 
 export interface BenchOptions {
   /** Small inputs and single rounds: it shows that a benchmark works, and is held to no target. */

@@ -52,7 +52,7 @@ export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-export function counted(count: number): string {
+export function withCommas(count: number): string {
   return count.toLocaleString("en");
 }
 

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { call, defineRole, defineTool, finish, openBough, pointTo, scriptedModel } from "../../runtime/mod.ts";
 import type { RunNode } from "../../runtime/tree.ts";
 import { atMost } from "./result.ts";
-import { counted, type Measurements, median, type Rig, wrongAmong } from "./rig.ts";
+import { type Measurements, median, type Rig, withCommas, wrongAmong } from "./rig.ts";
 
 const STEPS = 100;
 
@@ -54,6 +54,6 @@ export async function* runtime(rig: Rig): Measurements {
   yield { name: "The loop's cost for a call", target: atMost(0.2), ...calling };
   for (const count of counts) {
     const asking = await each({ count, rounds: 3, task: `f${count}`, role: "asker" }, ({ calls }) => calls[0].runs);
-    yield { name: `The loop's cost for each of ${counted(count)} subagents`, target: atMost(1), ...asking };
+    yield { name: `The loop's cost for each of ${withCommas(count)} subagents`, target: atMost(1), ...asking };
   }
 }

@@ -1,5 +1,5 @@
-import { BENCHMARKS, type Benchmarks, machine, runBenchmark, withBounds } from "../../eval/bench/mod.ts";
-import { type Measurement, readReport, type Report } from "../../eval/bench/result.ts";
+import { BENCHMARKS, type Benchmarks, machine, runBenchmark } from "../../eval/bench/mod.ts";
+import { readReport, type Report } from "../../eval/bench/result.ts";
 import { messageOf, UsageError } from "../../runtime/faults.ts";
 import type { Args, Options } from "../options.ts";
 import { benchText, withFigures } from "../plain/bench_tables.ts";
@@ -11,11 +11,7 @@ const ALL: Benchmarks = {
   // First, while the process has no garbage whose collection would count against an idle screen.
   terminal: {
     description: "the terminal UI: launch, key to paint, idle CPU and the cost of drawing",
-    async measure(): Promise<Measurement[]> {
-      const measurements = await (await import("../terminal/bench.ts")).benchTerminal();
-      return withBounds(measurements, [[/^launch/, 500], [/^key/, 50], [/idle/, 1], [/^slowdown/, 20]])
-        .map((measurement) => ({ ...measurement, name: `Terminal: ${measurement.name}` }));
-    },
+    measure: async (rig) => (await import("../terminal/bench.ts")).terminal(rig),
   },
   ...BENCHMARKS,
 };
@@ -39,7 +35,7 @@ export const examples = [
 export const options = {
   json: { help: "Print the results as one JSON object" },
   list: { help: "List the benchmarks' names, and run nothing" },
-  quick: { help: "Use small inputs, to see that they work (terminal and hosted have none)" },
+  quick: { help: "Use small inputs, to see that they work (terminal has none)" },
   from: { value: "FILE", kind: "path", help: "Show the results that --json printed earlier, and run nothing" },
   page: { value: "FILE", kind: "path", help: "With --from: write them into a Markdown page, between its marks" },
 } as const satisfies Options;

@@ -1,6 +1,7 @@
-import { join } from "node:path";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { atMost, type Measurement } from "../../eval/bench/result.ts";
+import { type Measurements, median, type Rig } from "../../eval/bench/rig.ts";
 import { type BoughOptions, openBough } from "../../runtime/bough.ts";
 import { call, finish, pointTo, scriptedModel } from "../../runtime/models/scripted.ts";
 import { starterFiles, starterTasks } from "../starter/mod.ts";
@@ -8,12 +9,6 @@ import { App } from "./app.ts";
 import { appScreen } from "./mod.ts";
 import { Emulator, KEYS } from "./offscreen/emulator.ts";
 import { launch } from "./offscreen/launch.ts";
-
-export interface Measurement {
-  readonly name: string;
-  readonly value: number;
-  readonly unit: string;
-}
 
 const ROUNDS = 7;
 const KEYSTROKES = 60;
@@ -31,31 +26,28 @@ const FANNING_OUT = scriptedModel({
   },
 });
 
-/** The terminal UI against its speed targets. It works in temporary folders, and saves nothing. */
-export async function benchTerminal(): Promise<Measurement[]> {
-  const home = await Deno.makeTempDir({ prefix: "bough-bench-" });
-  const apart = { home, configDir: join(home, "config") };
-  try {
-    const ready = await readyForTyping(home);
-    const { idle, busy } = await besideTheModel(apart);
-    return [
-      { name: "launch to first key shown", value: ready, unit: "ms" },
-      { name: "key to paint, 10,000 nodes, 95th percentile", value: await keysInLargeTree(apart), unit: "ms" },
-      { name: "key to paint, model working, 95th percentile", value: busy, unit: "ms" },
-      { name: "CPU use when idle", value: idle, unit: "%" },
-      { name: "slowdown of a 1,000-file fan-out by drawing", value: await drawingCost(apart), unit: "%" },
-    ];
-  } finally {
-    await Deno.remove(home, { recursive: true });
-  }
+/** The terminal UI against its speed targets. */
+export async function* terminal({ apart }: Rig): Measurements {
+  const figure = (name: string, value: number, unit: string, most: number): Measurement => ({
+    name: `Terminal: ${name}`,
+    value,
+    unit,
+    target: atMost(most),
+  });
+  yield figure("launch to first key shown", await readyForTyping(apart), "ms", 500);
+  const { idle, busy } = await besideTheModel(apart);
+  yield figure("key to paint, 10,000 nodes, 95th percentile", await keysInLargeTree(apart), "ms", 50);
+  yield figure("key to paint, model working, 95th percentile", busy, "ms", 50);
+  yield figure("CPU use when idle", idle, "%", 1);
+  yield figure("slowdown of a 1,000-file fan-out by drawing", await drawingCost(apart), "%", 20);
 }
 
 /** From starting the process to a typed word on screen. The first launch fills the caches, and is not counted. */
-async function readyForTyping(home: string): Promise<number> {
+async function readyForTyping({ home, configDir }: Rig["apart"]): Promise<number> {
   const times: number[] = [];
   for (let round = 0; round <= ROUNDS; round++) {
     const start = performance.now();
-    const { screen, send, exited } = launch(["--scratch"], { BOUGH_HOME: home, BOUGH_CONFIG: join(home, "config") });
+    const { screen, send, exited } = launch(["--scratch"], { BOUGH_HOME: home, BOUGH_CONFIG: configDir });
     await send("hello");
     const early = exited.then(({ errors }) => Promise.reject(new Error(`Bough did not start: ${errors}`)));
     await Promise.race([screen.sees("› hello"), early]);
@@ -63,7 +55,7 @@ async function readyForTyping(home: string): Promise<number> {
     await send(KEYS.ctrlC.repeat(2));
     await exited;
   }
-  return percentile(times.slice(1), 0.5);
+  return median(times.slice(1));
 }
 
 /** Every row is unfolded, and each key moves the selection. */
@@ -103,7 +95,7 @@ async function drawingCost(options: BoughOptions): Promise<number> {
     await bough.start(FAN_OUT).result;
     ratios.push(drawn / (performance.now() - start));
   }
-  return (percentile(ratios.slice(1), 0.5) - 1) * 100;
+  return (median(ratios.slice(1)) - 1) * 100;
 }
 
 async function onScreen<Result>(

@@ -4,7 +4,7 @@ import { readTraces, TRACE_FILES } from "../../../training/traces/trace_file.ts"
 import type { Report } from "../../summary.ts";
 import { runBough } from "../programs.ts";
 import { atLeast, atMost } from "../result.ts";
-import { counted, type Measurements, median, type Rig, sum, wrongAmong } from "../rig.ts";
+import { type Measurements, median, type Rig, sum, withCommas, wrongAmong } from "../rig.ts";
 import { DEMO_TASK, numberFiles } from "./number_files.ts";
 
 export async function* demo(rig: Rig): Measurements {
@@ -30,7 +30,7 @@ export async function* fanOut(rig: Rig): Measurements {
     const subagents = run?.calls.flatMap(({ runs }) => runs).length ?? 0;
     const wrong = wrongAmong([run ? run.result ?? run.answer : said], total) ??
       (subagents < count ? `only ${subagents} subagents ran` : undefined);
-    const name = `Fan-out over ${counted(count)} files, whole process`;
+    const name = `Fan-out over ${withCommas(count)} files, whole process`;
     yield { name, value: seconds, unit: "s", target: atMost(mostSeconds), wrong };
     // Ten times the files may take ten times as long.
     mostSeconds = Number((10 * seconds).toPrecision(3));
@@ -42,7 +42,7 @@ export async function* listing(rig: Rig): Measurements {
   const dir = rig.folder("listing", Object.fromEntries(names.map((name) => [name, ""])));
   const runs = await rig.rounds(3, () => runBough(rig, "run", "list the files", "--dir", dir, "--value"));
   yield {
-    name: `Listing ${counted(names.length)} files, whole process`,
+    name: `Listing ${withCommas(names.length)} files, whole process`,
     value: median(runs.map(({ seconds }) => seconds)),
     unit: "s",
     target: atMost(2),
@@ -72,7 +72,7 @@ export async function* data(rig: Rig): Measurements {
   if (!said.includes("Wrote")) throw new Error(said);
   const written = await Array.fromAsync(readTraces(join(out, TRACE_FILES.training)), ({ role }) => role);
   yield {
-    name: `bough data, ${counted(count)} traces`,
+    name: `bough data, ${withCommas(count)} traces`,
     value: seconds,
     unit: "s",
     target: atMost(30),

@@ -4,7 +4,7 @@ import { Random } from "../../../training/tasks/random.ts";
 import { findPython } from "../peers/mod.ts";
 import { type Program, runBough, runProgram } from "../programs.ts";
 import { atMost, type PeerFigure } from "../result.ts";
-import { counted, type Measurements, median, type Rig, wrongAmong } from "../rig.ts";
+import { type Measurements, median, type Rig, withCommas, wrongAmong } from "../rig.ts";
 
 const TASK = "add up the amount column in sales.csv";
 const REGIONS = ["north", "south", "east", "west"];
@@ -36,7 +36,7 @@ export async function* table(rig: Rig): Measurements {
     const wrong = wrongAmong(runs.map(({ said }) => said), String(total));
     const seconds = median(runs.map(({ seconds }) => seconds));
     const megabytes = Math.max(...runs.map(({ megabytes }) => megabytes));
-    const name = `Sum of ${counted(rows)} rows, whole process`;
+    const name = `Sum of ${withCommas(rows)} rows, whole process`;
     for (const [peerName, program] of Object.entries(peers)) {
       const peer = { name: peerName, ...await timePeer(rig, program, rounds, total) };
       yield { name, value: seconds, unit: "s", target: atMost(most.seconds), peer, wrong };
