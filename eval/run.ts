@@ -1,16 +1,18 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { type Bough, type BoughOptions, openBough } from "../runtime/bough.ts";
+import type { Files } from "../runtime/folder.ts";
 import { tokenTotals } from "../runtime/report/mod.ts";
 import type { RunNode } from "../runtime/tree.ts";
 import { FACTORING_FOLDER } from "../training/factoring_folder.ts";
-import { type Files, judge } from "./scoring.ts";
+import { judge } from "./scoring.ts";
 import { type Scored, type SetReport, setReport } from "./summary.ts";
 import type { EvalTask, TaskSet } from "./task_file.ts";
 
 export interface EvalOptions {
   /** Tasks at once. The local model batches them. */
   readonly concurrency?: number;
+  /** Cancels the running tasks, and leaves them out of the report. */
   readonly signal?: AbortSignal;
   onResult?(result: Scored, run: RunNode): void;
 }
@@ -31,7 +33,8 @@ export async function evaluate(bough: Bough, { name, tasks }: TaskSet, options: 
   await Promise.all(Array.from({ length: concurrency }, async () => {
     for (const [index, task] of queue) {
       if (signal?.aborted) return;
-      const [result, run] = await attempt(bough, task, `task-${index}`);
+      const [result, run] = await attempt(bough, task, `task-${index}`, signal);
+      if (signal?.aborted) return;
       results[index] = result;
       onResult?.(result, run);
     }
@@ -39,7 +42,7 @@ export async function evaluate(bough: Bough, { name, tasks }: TaskSet, options: 
   return setReport(name, results.filter(Boolean), Math.round(performance.now() - started) / 1000);
 }
 
-async function attempt(bough: Bough, task: EvalTask, name: string): Promise<[Scored, RunNode]> {
+async function attempt(bough: Bough, task: EvalTask, name: string, signal?: AbortSignal): Promise<[Scored, RunNode]> {
   const folder = join(bough.dir, name);
   try {
     mkdirSync(folder);
@@ -48,7 +51,11 @@ async function attempt(bough: Bough, task: EvalTask, name: string): Promise<[Sco
       writeFileSync(join(folder, path), content);
     }
     const session = bough.sessionIn(name);
-    const run = await session.start(task.task, { role: task.role }).result;
+    const started = session.start(task.task, { role: task.role });
+    const cancel = (): void => started.cancel();
+    signal?.addEventListener("abort", cancel);
+    const run = await started.result;
+    signal?.removeEventListener("abort", cancel);
     return [{
       id: task.id ?? name,
       kind: task.kind,

@@ -1,10 +1,11 @@
 import { Decimal } from "decimal.js";
+import type { FaultType } from "../runtime/faults.ts";
+import type { Files } from "../runtime/folder.ts";
 import type { RunNode } from "../runtime/tree.ts";
 import { valueText } from "../runtime/value_text.ts";
-import type { EvalTask } from "./task_file.ts";
+import { type EvalTask, NUMBER } from "./task_file.ts";
 
 export type Verdict = "right" | "declined" | "wrong";
-export type Files = Readonly<Record<string, string>>;
 
 export interface Judgement {
   readonly verdict: Verdict;
@@ -13,10 +14,18 @@ export interface Judgement {
   readonly damaged: boolean;
 }
 
-const NUMBER = /^-?\d*\.?\d+$/;
 const STATED = /(?<![\p{L}\d.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?/gu;
 /** Endings that are no considered refusal. */
-const BREAKDOWNS = ["MaxStepsReachedError", "MaxTokensReachedError", "TimeoutError", "ModelError", "WorkerDiedError"];
+const BREAKDOWNS: readonly FaultType[] = [
+  "MaxStepsReachedError",
+  "MaxTokensReachedError",
+  "TimeoutError",
+  "ModelError",
+  "WorkerDiedError",
+  "ProviderUnavailableError",
+  "ProviderRejectedError",
+  "IncompleteReplyError",
+];
 
 function canonical(digits: string): string {
   return new Decimal(digits).toFixed();

@@ -1,5 +1,8 @@
 import * as v from "valibot";
 import { messageOf, UsageError } from "../runtime/faults.ts";
+import { TASK_LIMIT } from "../runtime/loop/limits.ts";
+
+export const NUMBER = /^-?\d*\.?\d+$/;
 
 const Name = v.pipe(
   v.string(),
@@ -8,12 +11,16 @@ const Name = v.pipe(
     "a file's name must lie inside the folder",
   ),
 );
-const Digits = v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.regex(/^-?\d*\.?\d+$/, "not a number"));
+const Digits = v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.regex(NUMBER, "not a number"));
 
 const EvalTask = v.object({
   id: v.optional(v.pipe(v.union([v.string(), v.number()]), v.transform(String))),
   kind: v.optional(v.string(), "task"),
-  task: v.pipe(v.string(), v.regex(/\S/, "the task is empty")),
+  task: v.pipe(
+    v.string(),
+    v.regex(/\S/, "the task is empty"),
+    v.maxLength(TASK_LIMIT, `over ${TASK_LIMIT} characters`),
+  ),
   role: v.optional(v.string(), "agent"),
   files: v.optional(v.record(Name, v.string()), {}),
   expect: v.strictObject({

@@ -3,6 +3,8 @@ import { bestThreshold } from "../../eval/calibration.ts";
 import { evaluate, openForEval } from "../../eval/run.ts";
 import { compare, interval, report } from "../../eval/summary.ts";
 import { readTaskFile } from "../../eval/task_file.ts";
+import { FaultError } from "../../runtime/faults.ts";
+import { TASK_LIMIT } from "../../runtime/loop/limits.ts";
 import { call, finish, giveUp, scriptedModel } from "../../runtime/models/scripted.ts";
 
 async function tasksOf(...lines) {
@@ -52,6 +54,7 @@ Deno.test("a malformed task file gets its line and cause", async () => {
   await assert.rejects(tasksOf(good, "", "{"), /line 3: /);
   await assert.rejects(tasksOf({ ...good, expect: { numbers: ["many"] } }), /line 1: expect.numbers.0: not a number/);
   await assert.rejects(tasksOf({ ...good, files: { "../x": "" } }), /inside the folder/);
+  await assert.rejects(tasksOf({ ...good, task: "x".repeat(TASK_LIMIT + 1) }), /line 1: task: over/);
   await assert.rejects(tasksOf(""), /holds no tasks/);
 });
 
@@ -59,4 +62,23 @@ Deno.test("intervals are Wilson's, and the threshold is the one that gains most"
   assert.deepEqual(interval(81, 263).map((share) => share.toFixed(4)), ["0.2553", "0.3662"]);
   const readings = [{ confidence: 0.72, gain: 5 }, { confidence: 0.65, gain: -1 }, { confidence: 0.78, gain: -1 }];
   assert.equal(bestThreshold(readings), 0.75);
+});
+
+Deno.test("a provider that is down has refused nothing", async () => {
+  const down = () => {
+    throw new FaultError("ProviderUnavailableError", "No server answers");
+  };
+  assert.equal(await verdictOf([down], { status: "failed" }), "wrong");
+  assert.equal(await verdictOf([down], { numbers: ["12"] }), "wrong");
+});
+
+Deno.test("a stop cancels the tasks that are running, and scores none of them", async () => {
+  const stop = new AbortController();
+  async function* agent() {
+    stop.abort();
+    yield await new Promise(() => {});
+  }
+  await using bough = await openForEval({ model: scriptedModel({ agent }) });
+  const tasks = await tasksOf({ task: "wait", expect: {} });
+  assert.equal((await evaluate(bough, { name: "set", tasks }, { signal: stop.signal })).tasks, 0);
 });

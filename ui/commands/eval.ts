@@ -1,3 +1,5 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { evaluate, LOCAL_CONCURRENCY, openForEval } from "../../eval/run.ts";
 import { BUILT_IN_SETS, loadSet } from "../../eval/sets.ts";
 import { compare, readReport, report, type Scored, type SetReport } from "../../eval/summary.ts";
@@ -43,6 +45,9 @@ const HOSTED_CONCURRENCY = 4;
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
   if (flags.compare) return await printComparison(words);
   if (flags.first === 0) throw new UsageError("--first must be at least 1.");
+  if (flags.save && (isFolder(flags.save) || !isFolder(dirname(flags.save)))) {
+    throw new UsageError(`--save must name a file in a folder that exists, not ${flags.save}.`);
+  }
   const names = words.length > 0 ? words : [...BUILT_IN_SETS].filter(([, set]) => set.isDefault).map(([name]) => name);
   const sets: TaskSet[] = [];
   for (const name of names) {
@@ -77,6 +82,10 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
   print(flags.json ? json : [scoreTable(reports), ...wrong.map(wrongText)].join("\n\n"));
   if (flags.save) await Deno.writeTextFile(flags.save, `${json}\n`);
   return 0;
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function wrongText([{ id, reason }, run]: [Scored, RunNode]): string {
