@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { TASK_LIMIT } from "../../runtime/loop/limits.ts";
 import { call, say, scriptedModel } from "../../runtime/mod.ts";
 import { parseFlags, SESSION_OPTIONS } from "../../ui/options.ts";
 import { outputOf, workspace } from "../workspace.ts";
@@ -31,6 +32,7 @@ Deno.test("bad input gets one clear line and status 2, and changes nothing", asy
     [["run", "x", "--files", "{"], /--files: /],
     [["run", "x", "--files", '{"a.txt": 1}'], /--files: give an object/],
     [["run", "x", "--role", "bad", ...files], /bad\.md:1/],
+    [["eval", "math", "--save", "nowhere/a.json"], /--save must name a file/],
     [["rnu"], /Unknown command rnu/],
   ];
   const check = async ([args, message]: [string[], RegExp]) => {
@@ -118,4 +120,14 @@ Deno.test("permissions shows what each part holds once the supervisor has given 
   assert.deepEqual(granted("supervisor"), ["read", "write", "env", "sys"]);
   assert.deepEqual(granted("sandbox Worker"), [`read ${space.dir}`, `write ${space.dir}`]);
   assert.ok(granted("model Worker").every((name) => name.includes(" ")) && "net" in parts["model Worker"]);
+});
+
+Deno.test("piped tasks go on after a line that is too long", async () => {
+  using space = workspace();
+  const child = space.spawn([], "piped");
+  await new Blob([`${"x".repeat(TASK_LIMIT + 1)}\nwhat is 37 * 24?\n`]).stream().pipeTo(child.stdin);
+  const { code, out, err } = await outputOf(child);
+  assert.equal(code, 1);
+  assert.match(err, /the limit is/);
+  assert.match(out, /888/);
 });

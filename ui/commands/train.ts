@@ -12,7 +12,7 @@ import { print } from "../plain/output.ts";
 import { bar, ProgressLines } from "../plain/progress.ts";
 import { summaryText, trainingLines } from "../plain/training_view.ts";
 import { treeText } from "../plain/tree.ts";
-import { safeLine } from "../safe_text.ts";
+import { safeLine, safeText } from "../safe_text.ts";
 import { onStopSignal } from "../signals.ts";
 
 export const usage = `train [flags]
@@ -73,7 +73,7 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
   const stop = new AbortController();
   using _signals = onStopSignal(() => stop.abort());
   using progress = new ProgressLines();
-  const note = (text: string): void => (progress.clear(), print(text));
+  const note = (text: string): void => (progress.clear(), print(safeText(text)));
   const linesFor = trainingLines();
   const isChecked = !base || minutes >= BRIEF_MINUTES;
   const summary = await trainModel({

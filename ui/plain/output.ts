@@ -20,8 +20,8 @@ export function print(text = ""): void {
 }
 
 /** The same on standard error. */
-export function printError(text: string): void {
-  write(STDERR, `${text}\n`);
+export function printError(text: string, ending = "\n"): void {
+  write(STDERR, text + ending);
 }
 
 /** One safe line on standard error. */

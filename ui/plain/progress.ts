@@ -1,7 +1,7 @@
-import { writeSync } from "node:fs";
+import { printError } from "./output.ts";
 
-const STDERR = 2;
 const BAR_WIDTH = 20;
+const USUAL_WIDTH = 80;
 const SPARKS = "▁▂▃▄▅▆▇█";
 const REDRAW_MS = 100;
 /** A log gets a line this often, in place of a line that is redrawn. */
@@ -20,6 +20,15 @@ export function sparkline(values: readonly number[], width: number): string {
   return logs.map((log) => SPARKS[Math.round((log - low) / (high - low || 1) * (SPARKS.length - 1))]).join("");
 }
 
+function terminalWidth(): number {
+  try {
+    return Deno.consoleSize().columns || USUAL_WIDTH;
+  } catch {
+    // The terminal has been closed, and the work must still get to save.
+    return USUAL_WIDTH;
+  }
+}
+
 /** Lines of progress on standard error, redrawn in place on a terminal. */
 export class ProgressLines implements Disposable {
   readonly #live = Deno.stderr.isTerminal() && Deno.env.get("TERM") !== "dumb";
@@ -29,15 +38,15 @@ export class ProgressLines implements Disposable {
   show(lines: () => readonly string[]): void {
     if (performance.now() - this.#drawnAt < (this.#live ? REDRAW_MS : LOG_MS)) return;
     this.#drawnAt = performance.now();
-    const width = this.#live ? (Deno.consoleSize().columns || 80) - 1 : undefined;
+    const width = this.#live ? terminalWidth() - 1 : undefined;
     const shown = lines().map((line) => `${line.slice(0, width)}\n`);
-    writeSync(STDERR, this.#erasing() + shown.join(""));
+    printError(this.#erasing() + shown.join(""), "");
     this.#height = this.#live ? shown.length : 0;
   }
 
   /** Call it before printing anything else. */
   clear(): void {
-    writeSync(STDERR, this.#erasing());
+    printError(this.#erasing(), "");
     this.#height = 0;
   }
 

@@ -5,7 +5,7 @@ import { argumentsText, argumentText, brief, taskText } from "../../runtime/repo
 import { changedFiles } from "../../runtime/report/mod.ts";
 import { counted, faultName } from "../../runtime/report/phrases.ts";
 import type { CallNode, RunNode, RunTree } from "../../runtime/tree.ts";
-import { GLYPHS, totalsText } from "../run_text.ts";
+import { GLYPHS, onlyRun, totalsText } from "../run_text.ts";
 import { safeLine, safeText } from "../safe_text.ts";
 
 const TASK_WIDTH = 120;
@@ -71,8 +71,8 @@ function closingLine(run: RunNode): string {
 }
 
 function callLines(call: CallNode): string[] {
-  const [only, other] = call.runs;
-  if (only && !other && call.args.each === undefined) {
+  const only = onlyRun(call);
+  if (only) {
     const [head, ...rest] = runLines(only);
     return [`ask ${head}`, ...rest];
   }

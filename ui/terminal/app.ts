@@ -56,10 +56,9 @@ export class App {
   /** The keys that the focused pane leaves over. */
   bindings(): Binding[] {
     const { workspace, shell, focus } = this;
-    const isTyping = focus === "task" && this.taskBox.editor.text !== "";
     const interrupt = workspace.isBusy
       ? bind("ctrl+c", () => workspace.cancelAll(), "^C", "cancel")
-      : isTyping && !shell.top
+      : this.taskBox.editor.text !== ""
       ? bind("ctrl+c", () => this.taskBox.clear(), "^C", "clear")
       : bind("ctrl+c", () => shell.closed.resolve(), "^C", "quit");
     if (shell.top) return [workspace.isBusy ? interrupt : { ...interrupt, hint: undefined }];

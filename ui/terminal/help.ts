@@ -11,7 +11,7 @@ const KEYS: Readonly<Record<string, readonly (readonly [keys: string, action: st
   "Task box": [
     ["enter", "Run the task, or queue it"],
     ["ctrl+j", "Start a new line"],
-    ["tab", "Complete a file name"],
+    ["tab", "Complete a file name or a command"],
     ["↑ ↓", "Choose from a list, or go through history"],
     ["ctrl+a e w u k y", "Edit as in a shell"],
   ],

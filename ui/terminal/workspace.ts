@@ -1,5 +1,6 @@
 import type { Bough, BoughOptions } from "../../runtime/bough.ts";
 import type { RunEvent } from "../../runtime/events.ts";
+import { messageOf } from "../../runtime/faults.ts";
 import { changedFiles } from "../../runtime/report/mod.ts";
 import { listed } from "../../runtime/report/phrases.ts";
 import type { Task } from "../../runtime/session.ts";
@@ -135,7 +136,7 @@ export class Workspace {
         this.modelName ??= this.ended.model;
         this.folder.refresh();
       } catch (error) {
-        this.shell.say((error as Error).message, "warning");
+        this.shell.say(messageOf(error), "warning");
       }
     }
     clearInterval(frames);

@@ -97,3 +97,8 @@ Deno.test("a rewording replaces whole words only, and keeps a name as it is", ()
   assert.equal(reworded("sum Cost in cost.csv", "cost", "price", "column"), "sum price in cost.csv");
   assert.equal(reworded("total of s.csv?", undefined, "amount", "column"), "total of s.csv, using the amount column?");
 });
+
+Deno.test("a free name is for the saving, and the task still reads the file that exists", () => {
+  const candidates = { of: "overwrite", given: "a.txt", options: ["a-2.txt"] } as const;
+  assert.equal(rewordings('add up a.txt, save to "a.txt"', candidates)[0].task, 'add up a.txt, save to "a-2.txt"');
+});

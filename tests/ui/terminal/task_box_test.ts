@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { sessionIds } from "../../../runtime/saved_sessions.ts";
 import { launch } from "../../../ui/terminal/offscreen/launch.ts";
 import { DEMO, KEYS, openUi, temporaryFolder } from "./rig.ts";
 import { standardScripts } from "./scripts.ts";
@@ -137,4 +138,31 @@ Deno.test("a missing API key is asked for until it is given, used, and never dra
   assert.equal((await exited).code, 0);
   assert.equal(keys.at(-1), "Bearer made-up-key");
   assert.doesNotMatch(screen.written, /made-up-key/);
+});
+
+Deno.test("Tab completes a command without running it", async () => {
+  await using ui = await openUi();
+  await ui.press("/q", KEYS.tab);
+  assert.equal(ui.app.taskBox.editor.text, "/quit");
+  await ui.press(KEYS.ctrlC, "/ro", KEYS.tab, "math", KEYS.enter);
+  await ui.sees("Tasks now go to math");
+});
+
+Deno.test("Ctrl-C clears a draft before it quits, whichever pane has the keys", async () => {
+  await using ui = await openUi();
+  await ui.press("a draft", KEYS.shiftTab, KEYS.ctrlC);
+  assert.deepEqual([ui.app.focus, ui.app.taskBox.editor.text], ["folder", ""]);
+  await ui.press(KEYS.ctrlC);
+  await ui.shown;
+});
+
+Deno.test("resuming the session that is open leaves its scratch folder in place", async () => {
+  await using ui = await openUi({ save: true });
+  await ui.press("/new", KEYS.enter);
+  await ui.sees(() => ui.app.workspace.bough.dir !== ui.dir);
+  await ui.run("what is 6 * 7");
+  await ui.sees(() => sessionIds(ui.app.home).length > 0);
+  await ui.press("/sessions last", KEYS.enter);
+  await ui.sees("This is the session");
+  assert.ok(existsSync(ui.app.workspace.bough.dir));
 });

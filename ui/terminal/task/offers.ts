@@ -8,7 +8,8 @@ import { rewordings } from "./rewording.ts";
 /** A short list above the task box, which the arrows and Enter pick from, and typing ignores. */
 export interface Offer {
   readonly title: string;
-  readonly choices: readonly Choice[];
+  /** Tab picks too, unless the choice has a way to be completed without being carried out. */
+  readonly choices: readonly (Choice & { complete?(): void })[];
 }
 
 let starter: { names: string[]; tasks: string[] } | undefined;

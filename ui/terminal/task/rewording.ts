@@ -20,18 +20,21 @@ export function rewordings(task: string, { of, given, options }: Candidates): Re
   const isNamed = (option: string): number => Number(of === "file" && task.includes(option));
   const choices = [...new Set(options)].sort((a, b) => isNamed(a) - isNamed(b)).map((option) => ({
     label: of === "overwrite" ? `Save as ${option}` : `Use ${of === "column" ? `the ${option} column` : option}`,
-    task: replaced(task, given, option) ?? added(task, ADDITIONS[of](asWord(option))),
+    task: replaced(task, { of, given }, option) ?? added(task, ADDITIONS[of](asWord(option))),
   }));
   return of === "overwrite"
     ? [...choices, { label: `Replace ${given}`, task: added(task, "and overwrite it") }]
     : choices;
 }
 
-function replaced(task: string, given: string | undefined, option: string): string | undefined {
+function replaced(task: string, { of, given }: Omit<Candidates, "options">, option: string): string | undefined {
   if (!given) return undefined;
   const edge = String.raw`[\p{L}\p{N}_/-]`;
   const word = new RegExp(String.raw`(["'\x60]?)(?<!${edge}|\.)${RegExp.escape(given)}(?!\.?${edge})\1`, "giu");
-  const result = task.replace(word, (_, quote) => quote ? quote + option + quote : asWord(option));
+  // A task may read the file that it saves to, and a new name is for the saving alone.
+  const from = of === "overwrite" ? task.matchAll(word).toArray().at(-1)?.index ?? 0 : 0;
+  const result = task.slice(0, from) +
+    task.slice(from).replace(word, (_, quote) => quote ? quote + option + quote : asWord(option));
   return result === task ? undefined : result;
 }
 

@@ -102,8 +102,11 @@ async function chooseModel(app: App, spec: string): Promise<void> {
 }
 
 async function chooseSession(app: App, id: string): Promise<void> {
+  const { sessionId } = app.workspace.bough;
+  // Closing this session could remove the scratch folder from under its own resumption.
+  if (id && readSession(app.home, id).id === sessionId) return app.shell.say(`This is the session ${sessionId}.`);
   if (id) return await app.switchTo({ resume: id });
-  const others = sessionIds(app.home).filter((id) => id !== app.workspace.bough.sessionId);
+  const others = sessionIds(app.home).filter((id) => id !== sessionId);
   const choices = others.slice(0, SESSIONS_SHOWN).map((id) => ({
     label: [span(`${id}  `, "dim"), ...sessionLabel(app.home, id)],
     pick: () => app.switchTo({ resume: id }),

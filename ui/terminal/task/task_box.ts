@@ -71,10 +71,10 @@ export class TaskBox implements Pane {
   bindings(): Binding[] {
     const offer = this.#offer;
     const isEmpty = this.editor.text === "";
-    const pick = (): unknown => {
+    const pick = (key: string): unknown => {
       const choice = offer!.choices[clamp(this.#selected, offer!.choices.length)];
       this.#selected = 0;
-      return choice.pick();
+      return key === "tab" && choice.complete ? choice.complete() : choice.pick();
     };
     return [
       offer
@@ -82,7 +82,7 @@ export class TaskBox implements Pane {
         : bind("enter", () => this.#submit(this.editor.text), "enter", "run"),
       bind("up", () => this.#vertical(-1, offer), "↑↓", offer ? "choose" : "history"),
       bind("down", () => this.#vertical(1, offer)),
-      ...isEmpty ? [] : [bind("tab", () => offer ? pick() : this.#complete(), "tab", "complete")],
+      ...isEmpty ? [] : [bind("tab", offer ? pick : () => this.#complete(), "tab", "complete")],
       ...isEmpty ? [bind("ctrl+d", () => this.app.shell.closed.resolve())] : [],
       bind("escape", () => this.#completions = undefined),
       ...this.editor.bindings(),
@@ -128,8 +128,11 @@ export class TaskBox implements Pane {
   }
 
   #commands(start: string): Offer | undefined {
-    const choices = Object.keys(SLASH_COMMANDS).filter((name) => name.startsWith(start))
-      .map((name) => ({ label: commandLabel(name), pick: () => this.#submit(`/${name}`) }));
+    const choices = Object.keys(SLASH_COMMANDS).filter((name) => name.startsWith(start)).map((name) => ({
+      label: commandLabel(name),
+      pick: () => this.#submit(`/${name}`),
+      complete: () => this.editor.set(`/${name}${SLASH_COMMANDS[name].argument ? " " : ""}`),
+    }));
     return choices.length > 0 ? { title: "Commands", choices } : undefined;
   }
 

@@ -1,6 +1,6 @@
 import type { Fault } from "../../../runtime/faults.ts";
 import type { CallNode, RunNode, RunTree } from "../../../runtime/tree.ts";
-import { totalsText } from "../../run_text.ts";
+import { onlyRun, totalsText } from "../../run_text.ts";
 import { fit, hanging, type Line, span, widthOf, wrap } from "../text/line.ts";
 import * as text from "./row_text.ts";
 
@@ -31,11 +31,6 @@ type Branch = (first: string, rest: string) => void;
 
 export function isRun(node: Node): node is RunNode {
   return "role" in node;
-}
-
-/** The subagent that shares its ask's row, as an only one does. */
-function onlyRun(call: CallNode): RunNode | undefined {
-  return call.runs.length === 1 && call.args.each === undefined ? call.runs[0] : undefined;
 }
 
 export function keyOf(node: Node): string {
