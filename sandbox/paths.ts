@@ -4,6 +4,12 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
+/** The folders that hold a path, innermost first, without the top one. */
+export function foldersAbove(path: string): string[] {
+  const parent = parentOf(path);
+  return parent === "" ? [] : [parent, ...foldersAbove(parent)];
+}
+
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }

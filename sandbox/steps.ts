@@ -50,6 +50,9 @@ export interface Piece {
   readonly size: number;
 }
 
+/** The most bytes of a piece that cross between threads in one message. */
+export const READ_BYTES = 4 * 1024 * 1024;
+
 /** Gives some of a kept piece's bytes, from a position within it. */
 export type FetchKept = (piece: Piece, position: number) => Promise<Uint8Array>;
 

@@ -11,7 +11,7 @@ import { tableScan } from "./table/table_scan.ts";
 import { type ByteSource, openText } from "./text.ts";
 
 export { nearest } from "./names.ts";
-export { type ByteSource, decodeText, textSource } from "./text.ts";
+export { type ByteSource, countLineEnds, decodeText, textSource } from "./text.ts";
 
 const OUTLINE_VALUES = 1_000;
 

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-const MOST_SUGGESTIONS = 5;
+export const MOST_SUGGESTIONS = 5;
 const COMPARED_LENGTH = 200;
 
 /** A text as it is compared: without letter case, outer spaces or differences of Unicode form. */

@@ -91,6 +91,12 @@ export function eachLine(block: string, first: number, visit: (text: string, lin
   return line;
 }
 
+export function countLineEnds(text: string): number {
+  let count = 0;
+  for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) count++;
+  return count;
+}
+
 export function isCsvName(path: string): boolean {
   return /\.(csv|tsv|tab)$/i.test(path);
 }

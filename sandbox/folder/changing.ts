@@ -2,7 +2,7 @@ import { fileChanged, SandboxError, unlessRefused } from "../fault.ts";
 import { LIMITS } from "../limits.ts";
 import { childOf, parentOf } from "../paths.ts";
 import { type FetchKept, type FileState, type Piece, type Plan, renamedPaths, sameBytes } from "../steps.ts";
-import type { Source, Step } from "../steps.ts";
+import { READ_BYTES, type Source, type Step } from "../steps.ts";
 import type { Change, Confirmation, Excerpt } from "../types.ts";
 import { bytesOf, States, verified } from "./content.ts";
 import { openFile } from "./files.ts";
@@ -12,7 +12,6 @@ import { excerpt } from "./reading.ts";
 import { type Bytes, collect, type Staged, STAGED_NAME } from "./store.ts";
 
 const PREVIEW_CHARACTERS = 2000;
-const READ_BYTES = 4 * 1024 * 1024;
 
 /** The folder's side of a change. The gate calls it, one change at a time. */
 export class Changing {

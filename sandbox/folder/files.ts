@@ -1,4 +1,4 @@
-import { nearest } from "../data/mod.ts";
+import { MOST_SUGGESTIONS, nearest } from "../data/names.ts";
 import { fileChanged, SandboxError, unlessRefused } from "../fault.ts";
 import { checkFileSize } from "../limits.ts";
 import { inNaturalOrder, nameOf } from "../paths.ts";
@@ -9,7 +9,6 @@ import type { StoredFile } from "./store.ts";
 
 /** Suggestions come from the files nearest the top, so that a fault in a huge folder is quick. */
 const SUGGESTION_POOL = 5000;
-const SUGGESTIONS = 5;
 
 export interface OpenFile extends StoredFile {
   readonly path: string;
@@ -22,7 +21,7 @@ export function openFile(policy: Policy, given: string): OpenFile {
     return { ...entry, path };
   }
   if (!entry) throw notFound(policy, given);
-  const options = inNaturalOrder(someFiles(policy, path)).slice(0, SUGGESTIONS);
+  const options = inNaturalOrder(someFiles(policy, path)).slice(0, MOST_SUGGESTIONS);
   throw new SandboxError("UnreadableFileError", `${path || "."} is a folder, not a file`, {
     of: "file",
     given,
@@ -40,7 +39,7 @@ export function notFound(policy: Policy, given: string): SandboxError {
   const files = inNaturalOrder(someFiles(policy, ""));
   const name = nameOf(given).toLowerCase();
   const elsewhere = files.filter((path) => nameOf(path).toLowerCase() === name);
-  const options = [...new Set([...elsewhere, ...nearest(given, files)])].slice(0, SUGGESTIONS);
+  const options = [...new Set([...elsewhere, ...nearest(given, files)])].slice(0, MOST_SUGGESTIONS);
   return new SandboxError("FileNotFoundError", `There is no file ${given}`, { of: "file", given, options });
 }
 

@@ -1,4 +1,4 @@
-import { nameOf, parentOf } from "../paths.ts";
+import { childOf, foldersAbove, nameOf, parentOf } from "../paths.ts";
 import { type Attributes, type Bytes, type Child, collect, type Entry, type Staged, type Store } from "./store.ts";
 import { type StoredFile, streamOf } from "./store.ts";
 
@@ -62,13 +62,13 @@ export class Overlay implements Store {
 
   /** Adds a file, and the folders above it. */
   put(path: string, bytes: Uint8Array): void {
-    for (let folder = parentOf(path); folder !== ""; folder = parentOf(folder)) this.makeFolder(folder);
+    for (const folder of foldersAbove(path)) this.makeFolder(folder);
     this.#set(path, this.#heldFile(bytes, {}));
   }
 
   *heldFiles(): Iterable<[path: string, bytes: Uint8Array]> {
     for (const [folder, entries] of this.#folders) {
-      for (const [name, entry] of entries) if (entry?.bytes) yield [folder ? `${folder}/${name}` : name, entry.bytes];
+      for (const [name, entry] of entries) if (entry?.bytes) yield [childOf(folder, name), entry.bytes];
     }
   }
 

@@ -79,7 +79,7 @@ class Planner {
       await checkNote(path, entry.chunks, this.policy.rules.limits);
       const state = await this.states.of(from, entry);
       if (change.kind === "copy") {
-        const after = { ...state, modified: undefined };
+        const after = { ...state, mode: before?.mode ?? state.mode, modified: undefined };
         this.#claim({ path, before, after, source: { kind: "change", change: { ...change, from, to } } });
       } else {
         this.#claim({ path, before, after: state, partner: from, source: { kind: "rename", from } });

@@ -1,4 +1,4 @@
-import { type ByteSource, decodeText } from "../data/mod.ts";
+import { type ByteSource, countLineEnds, decodeText } from "../data/mod.ts";
 import { SandboxError } from "../fault.ts";
 import type { Excerpt, LineRange } from "../types.ts";
 
@@ -27,12 +27,6 @@ export async function excerpt(file: ByteSource, options: LineRange & { readonly 
     throw new SandboxError("InvalidArgumentsError", `${file.path} has no line ${from}: it ends at line ${lines}`);
   }
   return { text, whole: true };
-}
-
-export function countLineEnds(text: string): number {
-  let count = 0;
-  for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) count++;
-  return count;
 }
 
 async function countLines(file: ByteSource): Promise<number> {

@@ -1,6 +1,6 @@
 // Edits and appends work on bytes, held one a character in "latin1" strings, so that what they do not touch, whether
 // it decodes or not, stays as it was.
-import { Buffer } from "node:buffer";
+import { Buffer, isAscii } from "node:buffer";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { decodeText } from "../data/mod.ts";
 import { SandboxError } from "../fault.ts";
@@ -99,6 +99,7 @@ async function additionOf(
   }
   const own = await styleOf(content);
   if (own.unit === 1 && style.unit === 1) {
+    await checkSameAccents(file, style, content, own);
     return async function* (): AsyncIterable<string> {
       yield* convertLineEnds(latin1Chunks(content.chunks(own.markLength)), style.lineEnd);
     };
@@ -132,7 +133,25 @@ async function styleOf(file: OpenFile): Promise<Style> {
 /** UTF-8 put into a file of some older encoding would leave it right in neither. */
 async function checkEncodable(file: OpenFile, style: Style, text: string): Promise<void> {
   if (style.markLength > 0 || /^\p{ASCII}*$/u.test(text)) return;
-  for await (const chunk of decodeText(file)) if (chunk.includes("\ufffd")) throw notUnicode(file.path);
+  if (await hasUndecoded(file)) throw notUnicode(file.path);
+}
+
+/** Two files are joined as bytes, which is right unless one has its accents in UTF-8 and the other does not. */
+async function checkSameAccents(file: OpenFile, style: Style, content: OpenFile, own: Style): Promise<void> {
+  if (await isAllAscii(content.chunks(own.markLength)) || await isAllAscii(file.chunks())) return;
+  const isOlder = style.markLength === 0 && await hasUndecoded(file);
+  const addsOlder = own.markLength === 0 && await hasUndecoded(content);
+  if (isOlder !== addsOlder) throw notUnicode(isOlder ? file.path : content.path);
+}
+
+async function isAllAscii(chunks: AsyncIterable<Uint8Array>): Promise<boolean> {
+  for await (const chunk of chunks) if (!isAscii(chunk)) return false;
+  return true;
+}
+
+async function hasUndecoded(file: OpenFile): Promise<boolean> {
+  for await (const chunk of decodeText(file)) if (chunk.includes("\ufffd")) return true;
+  return false;
 }
 
 function notUnicode(path: string): SandboxError {

@@ -1,4 +1,4 @@
-import { type ByteSource, decodeText } from "../data/mod.ts";
+import { type ByteSource, countLineEnds, decodeText } from "../data/mod.ts";
 import { blurred } from "../data/names.ts";
 import { SandboxError } from "../fault.ts";
 import { SEARCH_LIMITS } from "../limits.ts";
@@ -6,7 +6,6 @@ import type { Match } from "../types.ts";
 import { openFile } from "./files.ts";
 import { list } from "./listing.ts";
 import type { Policy } from "./policy.ts";
-import { countLineEnds } from "./reading.ts";
 
 /** How much more a search may quote. Past it, matches are only counted. */
 interface Allowance {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { fileChanged, SandboxError } from "../fault.ts";
 import { JOURNAL_LIMITS } from "../limits.ts";
-import type { FetchKept, Piece } from "../steps.ts";
+import { type FetchKept, type Piece, READ_BYTES } from "../steps.ts";
 import { systemFault, writeAll } from "../system_errors.ts";
 import { FILES, ifPresent, lineOf, readFolders, readRecords, readVersion, replaceFile } from "./journal_format.ts";
 import { VERSION } from "./journal_format.ts";
@@ -9,7 +9,6 @@ import { type Journal, type JournalEntry, type JournalRecord, tooLargeToUndo } f
 import { isPruningDue, prune, removeAbandoned, sizeOf } from "./pruning.ts";
 import { acquire } from "./waiting.ts";
 
-const READ_BYTES = 4 * 1024 * 1024;
 const LINE_FEED = 0x0a;
 const encoder = new TextEncoder();
 

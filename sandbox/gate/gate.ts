@@ -6,7 +6,7 @@ import { lossesOf, type Piece, type Plan, renamedPaths, sameBytes, type Step } f
 import type { Author, Change, ChangedFile, Confirmation, SandboxOptions } from "../types.ts";
 import { historyOf, type Remembered, toRedo, toUndo } from "./history.ts";
 import { type Journal, type JournalRecord, memoryJournal } from "./journal.ts";
-import { type Direction, replayPlan } from "./replay.ts";
+import { type Direction, pathsOf, replayPlan } from "./replay.ts";
 import { acquire, Queue, unlessAborted } from "./waiting.ts";
 
 export interface GateParts {
@@ -154,7 +154,7 @@ export class Gate {
     entries: readonly Remembered[],
     mark: (id: string) => JournalRecord,
   ): Promise<ChangedFile[]> {
-    const paths = [...new Set(entries.flatMap(({ entry }) => entry.files.map(({ path }) => path)))];
+    const paths = pathsOf(entries);
     const states = await turn.folder.states(paths);
     const present = new Map(paths.map((path, index) => [path, states[index]]));
     // Every entry is checked before the first is touched.

@@ -6,6 +6,8 @@ export interface Remembered {
   readonly offsets: Record<string, number>;
   /** Set while it is undone. `order` grows with each undo. */
   undone?: { readonly batch: string; readonly order: number };
+  /** Set by `toUndo`: its files that were changed again by an entry which stays. */
+  readonly overtaken?: ReadonlySet<string>;
 }
 
 /** Folds the records into the entries that still count, oldest first. */
@@ -25,8 +27,16 @@ export function historyOf(records: readonly JournalRecord[]): Remembered[] {
 /** What these runs and their descendants changed, or else the last task; newest first. */
 export function toUndo(history: readonly Remembered[], runs?: readonly string[]): Remembered[] {
   const standing = history.filter(({ undone }) => !undone).reverse();
-  if (!runs) return standing.filter(({ entry }) => entry.task === standing[0].entry.task);
-  return standing.filter(({ entry }) => runs.some((run) => entry.run === run || entry.run.startsWith(`${run}.`)));
+  const isChosen = ({ task, run }: JournalEntry): boolean =>
+    runs ? runs.some((top) => run === top || run.startsWith(`${top}.`)) : task === standing[0].entry.task;
+  const staying = new Set<string>();
+  const chosen: Remembered[] = [];
+  for (const remembered of standing) {
+    const paths = remembered.entry.files.map(({ path }) => path);
+    if (isChosen(remembered.entry)) chosen.push({ ...remembered, overtaken: new Set(paths).intersection(staying) });
+    else for (const path of paths) staying.add(path);
+  }
+  return chosen;
 }
 
 /** What the last undo took back, oldest first. */

@@ -1,17 +1,24 @@
 import { SandboxError } from "../fault.ts";
+import { foldersAbove } from "../paths.ts";
 import { type FileState, type FolderChange, lossesOf, pieceOf, type Plan, sameBytes } from "../steps.ts";
 import type { Step, Transition } from "../steps.ts";
 import type { Remembered } from "./history.ts";
 
 export type Direction = "undo" | "redo";
-export type Present = Map<string, FileState | null | "other">;
+type Present = Map<string, FileState | null | "other">;
+
+/** The paths whose present states `replayPlan` needs. */
+export function pathsOf(entries: readonly Remembered[]): string[] {
+  const places = entries.flatMap(({ entry }) => [...entry.files, ...entry.folders]);
+  return [...new Set(places.flatMap(({ path }) => [path, ...foldersAbove(path)]))];
+}
 
 /**
  * The plan that takes one entry back, or makes it again, given what is present; which it then brings up to date, for
  * the next entry. A file that is already as wanted is left alone, so a change or an undo that was cut short can be
  * finished.
  */
-export function replayPlan({ entry, offsets }: Remembered, direction: Direction, present: Present): Plan {
+export function replayPlan({ entry, offsets, overtaken }: Remembered, direction: Direction, present: Present): Plan {
   const wanted = direction === "undo" ? entry.files.map(reversed) : entry.files;
   const folders = direction === "undo" ? entry.folders.map(reversedFolder) : entry.folders;
   const due: Transition[] = [];
@@ -19,7 +26,10 @@ export function replayPlan({ entry, offsets }: Remembered, direction: Direction,
     const { path, before, after } = transition;
     const now = present.get(path)!;
     // A move onto an identical file alters only the mode.
-    if (now !== "other" && sameBytes(now, after) && (!sameBytes(before, after) || now?.mode === after?.mode)) continue;
+    const isAsWanted = now !== "other" && sameBytes(now, after) &&
+      (!sameBytes(before, after) || now?.mode === after?.mode);
+    // If a later run left it so, undoing that run would bring this entry's work back, for good.
+    if (isAsWanted && !overtaken?.has(path)) continue;
     if (now === "other" || !sameBytes(now, before)) throw changedSince(direction, path);
     due.push({ ...transition, before: now, after: after && withAttributes(after, before, now) });
   }
@@ -36,6 +46,13 @@ export function replayPlan({ entry, offsets }: Remembered, direction: Direction,
     if (direction === "redo" && step.partner === undefined) return [];
     throw changedSince(direction, step.partner ?? step.path);
   });
+
+  const needed = [
+    ...folders.flatMap(({ path, effect }) => effect === "created" ? [path, ...foldersAbove(path)] : []),
+    ...steps.flatMap(({ path, after }) => after ? foldersAbove(path) : []),
+  ];
+  const fileInTheWay = needed.find((path) => present.get(path) && present.get(path) !== "other");
+  if (fileInTheWay) throw changedSince(direction, fileInTheWay);
 
   for (const { path, after } of steps) present.set(path, after);
   for (const { path, effect } of folders) present.set(path, effect === "created" ? "other" : null);

@@ -74,3 +74,24 @@ Deno.test("a binary file is copied and moved with its mode, but not read or edit
   assert.deepEqual(Deno.readFileSync(join(f.dir, "y/b")), bytes);
   assert.equal(Deno.statSync(join(f.dir, "y/b")).mode, Deno.statSync(join(f.dir, "a")).mode);
 });
+
+Deno.test("a file is not appended to one whose accents are in another encoding", async () => {
+  const older = Buffer.from("caf\xe9\n", "latin1");
+  await using f = fixture({ older, twin: older, unicode: "thé\n", ascii: "tea\n" });
+  const sandbox = await f.open();
+  const append = async (from: string, path: string) =>
+    await sandbox.change([{ kind: "append", path, content: await sandbox.open(from) }], by("t"));
+  await assert.rejects(append("unicode", "older"), /older is not UTF-8/);
+  await assert.rejects(append("older", "unicode"), /older is not UTF-8/);
+  await append("ascii", "older");
+  await append("twin", "older");
+  assert.equal(Buffer.from(Deno.readFileSync(join(f.dir, "older"))).toString("latin1"), "caf\xe9\ntea\ncaf\xe9\n");
+});
+
+Deno.test("a file that a copy replaces keeps its mode", async () => {
+  await using f = fixture({ open: "new", secret: "old" });
+  Deno.chmodSync(join(f.dir, "secret"), 0o600);
+  const { mode } = Deno.statSync(join(f.dir, "secret"));
+  await (await f.open()).change([{ kind: "copy", from: "open", to: "secret", overwrite: true }], by("t"));
+  assert.deepEqual([f.text("secret"), Deno.statSync(join(f.dir, "secret")).mode], ["new", mode]);
+});

@@ -185,3 +185,25 @@ Deno.test("old tasks are pruned by size and age, and a change too large to journ
   await (await f.open({ dir: Deno.makeTempDirSync({ dir: f.base }) })).change([write("a", "")], by("t"));
   assert.throws(() => Deno.statSync(abandoned), Deno.errors.NotFound);
 });
+
+Deno.test("one run is not undone alone once a later run has moved or deleted the file that it made", async () => {
+  await using f = fixture();
+  const sandbox = await f.open();
+  await sandbox.change([write("a.txt", "a")], by("t.1"));
+  await sandbox.change([{ kind: "move", from: "a.txt", to: "b.txt", overwrite: false }], by("t.2"));
+  await assert.rejects(sandbox.undo("t.1"), { message: "Cannot undo: a.txt has changed since" });
+  await sandbox.undo();
+  assert.deepEqual(picture(f.dir), {});
+});
+
+Deno.test("undo touches nothing if a file stands where a folder must come back", async () => {
+  await using f = fixture({ "d/e/a.txt": "a" });
+  const sandbox = await f.open();
+  await sandbox.change([{ kind: "delete", path: "d/e/a.txt" }], by("t"));
+  await sandbox.change([write("b.txt", "b")], by("t"));
+  Deno.removeSync(join(f.dir, "d"), { recursive: true });
+  f.put("d", "mine");
+  const before = picture(f.dir);
+  await assert.rejects(sandbox.undo(), { message: "Cannot undo: d has changed since" });
+  assert.deepEqual(picture(f.dir), before);
+});

@@ -16,6 +16,7 @@ export interface Amount extends Exact {
 // U+FFFD is what a Windows-1252 `€`, `£` or no-break space decodes to.
 export const CURRENCY = String.raw`(?:(?:US|AU?|CA?|NZ|HK|R)?\p{Sc}|\uFFFD|` +
   "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|kr|zł|Kč)";
+export const ANY_CURRENCY = new RegExp(CURRENCY, "u");
 const MEASURE = "%|°[CF]?|[kmµ]?g|[kcm]?m|m?[lL]|lbs?|oz|mi|ft|h|hrs?|min|m?s|[kKMGT]B|k?Wh?|kcal|pcs";
 const SIGN = "[-+−–]";
 const SPELLING = new RegExp(
@@ -85,8 +86,7 @@ function parseSpelled(text: string): Amount | undefined {
   const signs = `${before}${between}${close}${after}`.replace(/\s/g, "");
   if (!/^(?:[-+−–]|\(\))?$/.test(signs)) return undefined;
   const sign = signs === "" || signs === "+" ? "" : "-";
-  const written = prefix ?? suffix;
-  const unit = written && (SYMBOLS[written] ?? written);
+  const unit = unitOf(prefix, suffix);
 
   const isSpaced = SPACED_GROUPS.test(parts.body);
   const body = isSpaced ? parts.body.replace(/[^\d.,]/g, "") : parts.body;
@@ -97,8 +97,19 @@ function parseSpelled(text: string): Amount | undefined {
   if (!withPoint) return withComma && amount(withComma, ",", undefined, unit);
   if (!withComma) return amount(withPoint, ".", undefined, unit);
   if (parts.exponent) return amount(body.includes(",") ? withComma : withPoint, undefined, undefined, unit);
-  if (prefix && POINT_CURRENCIES.includes(unit)) return amount(withPoint, ".", undefined, unit);
+  if (prefix && POINT_CURRENCIES.includes(symbolOf(prefix))) return amount(withPoint, ".", undefined, unit);
   return amount(withPoint, undefined, withComma, unit);
+}
+
+/** `$5m` and `$5 CAD` are not in the unit of `$5`, but `$5 USD` is. */
+function unitOf(prefix: string | undefined, suffix: string | undefined): string | undefined {
+  if (prefix === undefined) return suffix && symbolOf(suffix);
+  if (suffix === undefined || suffix === "\uFFFD") return symbolOf(prefix);
+  return ANY_CURRENCY.test(suffix) ? symbolOf(suffix) : symbolOf(prefix) + suffix;
+}
+
+function symbolOf(unit: string): string {
+  return SYMBOLS[unit] ?? unit;
 }
 
 // Every amount has the same fields in the same order, so that the loops that take them stay optimised.

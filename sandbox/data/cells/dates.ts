@@ -12,6 +12,8 @@ export interface WrittenDate extends Period {
   readonly order?: DateOrder;
   /** For `03/04/2024`: the date if the month comes first. The date's own fields assume that the day does. */
   readonly monthFirst?: Period;
+  /** Most who write `03.04.2024` put the day first. */
+  readonly isDotted?: boolean;
 }
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
@@ -57,10 +59,10 @@ export function parseDate(text: string): WrittenDate | undefined {
 function eitherOrder(first: number, second: number, year: number | undefined, mark: string): WrittenDate | undefined {
   const dayFirst = checked({ year, month: second, day: first });
   const monthFirst = checked({ year, month: first, day: second });
-  if (!dayFirst) return monthFirst && { ...monthFirst, order: "month first" };
+  const isDotted = mark === ".";
+  if (!dayFirst) return monthFirst && { ...monthFirst, order: "month first", isDotted };
   if (!monthFirst) return { ...dayFirst, order: "day first" };
-  // Those who write dates with points put the day first.
-  return first === second || mark === "." ? dayFirst : { ...dayFirst, monthFirst };
+  return first === second ? dayFirst : { ...dayFirst, monthFirst, isDotted };
 }
 
 function checked(period: Period): Period | undefined {

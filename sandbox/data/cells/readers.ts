@@ -84,6 +84,9 @@ export class DateReader implements Reader {
   #assumed: DateOrder = "day first";
   readonly #seen = new Set<DateOrder>();
   #doubt?: Doubt;
+  /** It counts only if another dotted date has its month first. */
+  #dottedDoubt?: Doubt;
+  #sawDottedMonthFirst = false;
   // A large table has far fewer days than rows.
   readonly #known = new Map<string, Period | undefined>();
 
@@ -95,17 +98,23 @@ export class DateReader implements Reader {
     if (known) return known;
     const written = parseDate(text);
     if (written?.order) this.#seen.add(written.order);
-    if (written?.monthFirst && this.needsMonth) this.#doubt ??= { text, line };
-    const date = this.#assumed === "month first" ? written?.monthFirst ?? written : written;
+    if (written?.isDotted && written.order === "month first") this.#sawDottedMonthFirst = true;
+    if (written?.monthFirst && this.needsMonth) {
+      if (written.isDotted) this.#dottedDoubt ??= { text, line };
+      else this.#doubt ??= { text, line };
+    }
+    const swaps = this.#assumed === "month first" && (!written?.isDotted || this.#sawDottedMonthFirst);
+    const date = swaps ? written?.monthFirst ?? written : written;
     if (this.#known.size === DATES_REMEMBERED) this.#known.clear();
     this.#known.set(text, date);
     return date;
   }
 
   settle(): boolean {
-    if (!this.#doubt) return false;
+    const doubt = this.#doubt ?? (this.#sawDottedMonthFirst ? this.#dottedDoubt : undefined);
+    if (!doubt) return false;
     if (this.#seen.size !== 1) {
-      const { text, line } = this.#doubt;
+      const { text, line } = doubt;
       throw this.report.ambiguous(line, `day and month could be swapped in ${quoted(text)}: write dates as YYYY-MM-DD`);
     }
     const [order] = this.#seen;

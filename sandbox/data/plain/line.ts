@@ -1,4 +1,4 @@
-import { CURRENCY, parseAmount, parsePlain } from "../cells/amounts.ts";
+import { ANY_CURRENCY, CURRENCY, parseAmount, parsePlain } from "../cells/amounts.ts";
 import { DAY, MONTH, TIME, YEAR } from "../cells/dates.ts";
 import { narrowed } from "../names.ts";
 
@@ -37,7 +37,6 @@ const LABEL_THEN_NUMBERS = /^([^:=\t]*)[:=\t]([^\p{L}]*)$/u;
 const CURRENCY_AFTER = new RegExp(String.raw`(?<=[\d)]) (${CURRENCY}|%)(?![\p{L}\d])`, "gu");
 const CURRENCY_BEFORE = new RegExp(String.raw`(?<![\p{L}\d)])(${CURRENCY}) (?=[-−(]?\d)`, "gu");
 const PHONE = /(?<![\d.,])0[1-9]\d{1,3}[ -]?\d{3,4}[ -]?\d{3,4}(?![.,]?\d)/;
-const MONEY = new RegExp(CURRENCY, "u");
 const QUANTITY = new RegExp(String.raw`(?<=^|[\s(])\d{1,2}(?= (?!${CURRENCY})\p{L})`, "gu");
 // A no-break space or a comma between digits is inside a number.
 const GAP = /(?:[ \t;|:="*[\]{}]|(?<!\d)[,\s]|[,\s](?!\d))+/;
@@ -73,7 +72,7 @@ export function readLine(written: string, commasSeparate: boolean): Line {
 
 /** In `2 coffees £5.60`, the 2 counts things and is no money. */
 function withoutQuantities(line: Line, text: string): Line {
-  if (line.numbers.length < 2 || !line.numbers.some((number) => MONEY.test(number))) return line;
+  if (line.numbers.length < 2 || !line.numbers.some((number) => ANY_CURRENCY.test(number))) return line;
   const counts = new Set(text.match(QUANTITY));
   const numbers = line.numbers.filter((number) => !counts.has(number));
   return { ...line, numbers, quantity: line.numbers.find((number) => counts.has(number)) };

@@ -15,6 +15,7 @@ import { columnFilter, type Item, labelsOf, LineDates, lineFilter } from "./line
 import { checkSeparators, styleOf } from "./style.ts";
 
 const UNREAD: Line = { label: "", numbers: [] };
+const SCALE = /\d (thousand|million|billion|bn)\b/i;
 const RULE = /^\s*[-=_]{3,}\s*$/;
 
 /** A query of a file that is not a table: of its numbers, or of its lines. */
@@ -61,6 +62,12 @@ export function plainScan(file: TextFile, query: Query, report: Report): Scan {
       return all;
     }
 
+    /** Whether a line such as `rent 5k` would have counted, had its amount been read. */
+    function passesUnread(read: Line, text: string, line: number): boolean {
+      if (read.numbers.length > 0 || !read.unread) return false;
+      return passes({ text, line, read: { ...read, label: read.label.replace(read.unread, "").trim() } });
+    }
+
     function collect(item: Item, row: readonly string[]): void {
       const group = by === undefined ? undefined : groupOf(item);
       if (by === undefined || group) collector.add(item.number ?? ZERO, row, group);
@@ -82,7 +89,9 @@ export function plainScan(file: TextFile, query: Query, report: Report): Scan {
         return;
       }
       if (read.numbers.length === 0 && RULE.test(text)) ruleLine = line;
-      else if (filters.length === 0 && read.label !== "") noteDoubts(read, text, line, report);
+      else if (filters.length === 0 ? read.label !== "" : passesUnread(read, text, line)) {
+        noteDoubts(read, text, line, report);
+      }
       const label = read.label !== "" && isTotalLabel(read.label) ? read.label : undefined;
       const mayBeTotal = read.numbers.length === 1 && (label !== undefined || ruleLine === line - 1);
       for (const spelling of read.numbers) {
@@ -128,5 +137,7 @@ function noteDoubts({ numbers, unread, quantity }: Line, text: string, line: num
   if (quantity) report.note("quantity", line, `left out the ${quantity} in ${quoted(text)}, which is not money`);
   if (unread) report.note("unread", line, `left out ${quoted(unread)}, which is not plainly a number`);
   else if (numbers.length === 0) report.note("words", line, `left out ${quoted(text)}, which has no amount`);
+  const scale = numbers.length > 0 && SCALE.exec(text)?.[1];
+  if (scale) report.note("scale", line, `the number in ${quoted(text)} was taken without its ${quoted(scale)}`);
   if (numbers.length > 1) report.note("several", line, `every number in ${quoted(text)} was counted`);
 }

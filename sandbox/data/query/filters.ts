@@ -83,7 +83,7 @@ export interface DateUse<Result> {
 
 export function dateTest({ test, value }: Filter, report: Report): DateUse<boolean> {
   const period = parseDate(/^(?:0?[1-9]|1[0-2])$/.test(value) ? `${value}/2000` : value);
-  if (!period || period.monthFirst) {
+  if (!period || (period.monthFirst && !period.isDotted)) {
     const forms = "a month, a year or a date, such as March, 2024, March 2024 or 2024-03-01";
     throw new SandboxError("InvalidArgumentsError", `${test} takes ${forms}, not ${quoted(value)}`);
   }

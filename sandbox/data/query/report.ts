@@ -24,6 +24,12 @@ export class Report {
     this.#notes.clear();
   }
 
+  /** Gives a function that drops the notes of kinds which are new since now. */
+  bookmark(): () => void {
+    const kinds = new Set(this.#notes.keys());
+    return () => new Set(this.#notes.keys()).difference(kinds).forEach((kind) => this.#notes.delete(kind));
+  }
+
   ambiguous(line: number | undefined, cause: string, candidates?: Candidates): SandboxError {
     return new SandboxError("AmbiguousDataError", this.#placed(line, cause), candidates);
   }

@@ -11,9 +11,10 @@ export interface Scan {
 
 export async function runScan({ readers, pass }: Scan, report: Report): Promise<QueryAnswer> {
   const settle = (): boolean => readers.filter((reader) => reader.settle()).length > 0;
+  const dropPassNotes = report.bookmark();
   let answer = await pass();
   while (settle()) {
-    report.clear();
+    dropPassNotes();
     answer = await pass();
   }
   const result = answer();

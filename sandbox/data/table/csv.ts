@@ -2,7 +2,7 @@
 import Papa from "papaparse";
 import type { Row } from "../query/collector.ts";
 import { Report } from "../query/report.ts";
-import { eachLine, type TextFile } from "../text.ts";
+import { countLineEnds, eachLine, type TextFile } from "../text.ts";
 
 /** Delimiters that no CSV has: cells set apart by any spaces, and by two or more. */
 export const SPACES = " ";
@@ -37,11 +37,11 @@ function parseQuotedRows(block: string, delimiter: string, firstLine: number, vi
   const { data, errors, meta }: Papa.ParseResult<string[]> = new Papa.Parser({ delimiter, newline: "\n" })
     .parse(text, 0, true);
   const badRow = errors.find((error) => error.code === "InvalidQuotes")?.row;
-  const spansLines = countLines(text) !== data.length;
+  const spansLines = countLineEnds(text) !== data.length;
   let line = firstLine;
   for (let index = 0; index < data.length && index !== badRow; index++) {
     visit(data[index], line);
-    line += spansLines ? 1 + countLines(data[index].join("")) : 1;
+    line += spansLines ? 1 + countLineEnds(data[index].join("")) : 1;
   }
   return { rest: text.slice(meta.cursor), nextLine: line, badQuote: badRow === undefined ? undefined : line };
 }
@@ -78,12 +78,6 @@ function splitSimpleRows(block: string, delimiter: string, firstLine: number, vi
 
 function closeUpQuotes(block: string, delimiter: string): string {
   return block.replace(new RegExp(`(^|[${delimiter}]) *("[^"]*(?:""[^"]*)*")`, "gm"), "$1$2");
-}
-
-function countLines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
 }
 
 /** Visits every row from `start`, the offset and number of a line in the file's head. */

@@ -151,3 +151,15 @@ Deno.test("the nearest options come closest first, without the far ones", () => 
   assert.deepEqual(nearest("Prise", ["nights", "prices", "price"]), ["price", "prices"]);
   assert.deepEqual(nearest("zzz", ["nights"]), []);
 });
+
+Deno.test("a line that a filter picks, but whose amount cannot be read, is left out aloud", async () => {
+  const text = "rent 950\nrent 5k\ntea 3\nfood 2k";
+  for (const test of ["equals", "contains"] as const) {
+    const { result, notes } = await plain(text, { stat: "sum", where: [{ test, value: "rent" }] });
+    assert.deepEqual([result, notes], ["950", 'a.txt, line 2: left out "5k", which is not plainly a number']);
+  }
+});
+
+Deno.test("a word that scales an amount is never passed over in silence", async () => {
+  assert.match((await plain("house £1.2 million\nfees £300")).notes, /line 1: .*without its "million"/);
+});

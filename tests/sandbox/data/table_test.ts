@@ -228,3 +228,24 @@ Deno.test("any text and any query give an answer or a typed fault", async () => 
     { seed: 1, numRuns: 3_000 },
   );
 });
+
+Deno.test("a note on the choice of column outlasts a second reading of the file", async () => {
+  const { result, notes } = await ask("id;cost\n1;1.000\n2;0,5");
+  assert.equal(result, "1000.5");
+  assert.match(notes, /cost was used and not id/);
+});
+
+Deno.test("a date with points has its day first, unless another in its column shows otherwise", async () => {
+  const months = async (...dates: string[]) =>
+    (await ask(`date,cost\n${dates.map((date) => `${date},1\n`).join("")}`, { by: "month" })).result;
+  assert.deepEqual(await months("03.04.2024", "05.04.2024"), [["2024-04", "2"]]);
+  assert.deepEqual(await months("03.04.2024", "03.25.2024"), [["2024-03", "2"]]);
+  await fault(months("03.04.2024", "03.25.2024", "25.03.2024"), "AmbiguousDataError", /line 2: day and month/);
+  assert.equal((await nights({ test: "at_least", value: "02.03.2024" })).result, "8");
+});
+
+Deno.test("what follows an amount with a currency sign is part of its unit", async () => {
+  await fault(ask("item,cost\na,$5m\nb,$300"), "AmbiguousDataError", /line 3: .*in \$m/);
+  await fault(ask("item,cost\na,$5 USD\nb,$3 CAD"), "AmbiguousDataError", /line 3: .*CAD/);
+  assert.equal((await ask('item,cost\na,"$1,000 USD"\nb,$3')).result, "1003");
+});
