@@ -1,6 +1,7 @@
 import { type Frame, type Primitives, rotation } from "../../runtime/network/decoder.ts";
 import type { Graph, Value } from "../../runtime/network/graph.ts";
-import { joinHeads, maskedAttention, product, splitHeads } from "./masked_attention.ts";
+import { joinHeads, maskedAttention, splitHeads } from "./masked_attention.ts";
+import { product } from "./product.ts";
 
 export interface TrainingFrame extends Frame {
   /** Integers: the tokens of the batch that come just before a learned one. */

@@ -5,4 +5,4 @@ export { ExportError, exportModel } from "./export/mod.ts";
 export type { Rates } from "./learner.ts";
 export { DEFAULT_RATES, type Progress, type Summary, type TrainOptions } from "./options.ts";
 export { train } from "./train.ts";
-export { deriveVocabulary, type VocabularyOptions } from "./vocabulary.ts";
+export { addedTokens, deriveVocabulary, roundedSize } from "./vocabulary.ts";

@@ -1,5 +1,5 @@
 import type { Graph, Value } from "../../runtime/network/graph.ts";
-import { product } from "./masked_attention.ts";
+import { product } from "./product.ts";
 
 const MOMENTUM = 0.95;
 const [BETA_1, BETA_2] = [0.9, 0.99];

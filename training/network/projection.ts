@@ -1,6 +1,6 @@
 import { Graph, type Value } from "../../runtime/network/graph.ts";
 import { openSession } from "../../runtime/network/session.ts";
-import { product } from "./masked_attention.ts";
+import { product } from "./product.ts";
 import { noise, seeded } from "./random.ts";
 
 const POWER_STEPS = 20;

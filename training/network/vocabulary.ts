@@ -32,6 +32,17 @@ export interface VocabularyOptions {
   readonly width: number;
 }
 
+/** A vocabulary's size, rounded up so that other engines can load it. */
+export function roundedSize(tokens: number): number {
+  return Math.ceil(tokens / SIZE_MULTIPLE) * SIZE_MULTIPLE;
+}
+
+/** Special tokens, numbered from `first`. */
+export function addedTokens(contents: readonly string[], first: number): TokenizerFiles["definition"]["added_tokens"] {
+  const flags = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: true };
+  return contents.map((content, index) => ({ id: first + index, content, ...flags }));
+}
+
 /** A tokenizer like `base`, with these tokens and merges, then the symbols, then unused ones to round its size. */
 export function tokenizerWith(
   base: Readonly<Record<string, unknown>>,
@@ -41,14 +52,13 @@ export function tokenizerWith(
 ): TokenizerFiles {
   const clash = symbols.find((symbol, index) => tokens.includes(symbol) || symbols.indexOf(symbol) < index);
   if (clash !== undefined) throw new RangeError(`The symbol ${clash} is given twice, or is also an ordinary token`);
-  const spare = (SIZE_MULTIPLE - (tokens.length + symbols.length) % SIZE_MULTIPLE) % SIZE_MULTIPLE;
-  const added = [...symbols, ...Array.from({ length: spare }, (_, index) => `<unused${index}>`)];
-  const flags = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: true };
+  const used = tokens.length + symbols.length;
+  const unused = Array.from({ length: roundedSize(used) - used }, (_, index) => `<unused${index}>`);
   return {
     definition: {
       ...base,
       post_processor: null,
-      added_tokens: added.map((content, index) => ({ id: tokens.length + index, content, ...flags })),
+      added_tokens: addedTokens([...symbols, ...unused], tokens.length),
       model: {
         type: "BPE",
         vocab: Object.fromEntries(tokens.map((token, id) => [token, id])),
@@ -74,7 +84,7 @@ function prune(base: TokenizerFiles, { symbols, words, size }: VocabularyOptions
   const { encode } = createTokenizer(base);
   for (const word of words) encode(` ${word.trim().toLowerCase()}`).forEach((id) => keep(spellings.get(id)!));
   // BPE learns the commonest merges first. A word is taken back if its parts do not fit.
-  const room = Math.ceil(size / SIZE_MULTIPLE) * SIZE_MULTIPLE - symbols.length;
+  const room = roundedSize(size) - symbols.length;
   for (const token of sources.keys().filter((token) => WHOLE_WORD.test(token))) {
     const before = kept.size;
     if (before >= room) break;

@@ -15,7 +15,7 @@ import { checkNames, checkWordings } from "./check.ts";
 import { type Attempt, Classroom, type Exercise } from "./classroom.ts";
 import { contradicting } from "./contradictions.ts";
 import { readLessonFile } from "./lesson_file.ts";
-import { FOREIGN, Syllabus } from "./syllabus.ts";
+import { BUILT_IN_ROLES, FOREIGN, Syllabus } from "./syllabus.ts";
 
 export interface Teaching {
   readonly file: string;
@@ -48,9 +48,8 @@ export class Course implements AsyncDisposable {
     await using parts = new AsyncDisposableStack();
     const classroom = parts.use(new Classroom(agents));
     const known = v.parse(Lessons, model.metadata);
-    const builtInRoles = ["agent", "files", "math"];
-    const syllabus = await Syllabus.of(lessonFile, classroom, builtInRoles);
-    const roles = new Set([...known.roles ?? builtInRoles, ...syllabus.units.map(({ role }) => role)]);
+    const syllabus = await Syllabus.of(lessonFile, classroom);
+    const roles = new Set([...known.roles ?? BUILT_IN_ROLES, ...syllabus.units.map(({ role }) => role)]);
     // A name that is not a known word would be taken for a typo of one.
     const names = syllabus.units.flatMap(({ tools }) =>
       tools.flatMap(({ name, parameters }) => [name, ...Object.keys(parameters.properties ?? {})])

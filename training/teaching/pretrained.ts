@@ -4,12 +4,10 @@ import { messageOf, UsageError } from "../../runtime/faults.ts";
 import { SPECIAL_SYMBOLS } from "../../runtime/models/local/symbols.ts";
 import { tokenTables } from "../../runtime/network/shape.ts";
 import { createTokenizer, type Tokenizer } from "../../runtime/network/tokenizer.ts";
-import type { Example, Model } from "../network/mod.ts";
+import { addedTokens, type Example, type Model, roundedSize } from "../network/mod.ts";
 
 /** Examples hold their tokens in 16 bits. */
 const LARGEST_VOCABULARY = 2 ** 16;
-const SIZE_MULTIPLE = 32;
-const TOKEN_FLAGS = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: true };
 const PASSAGE_TOKENS = 128;
 const MOST_BYTES_A_TOKEN = 8;
 
@@ -35,7 +33,7 @@ export function withSymbols(model: Model): Model {
   const { shape, tokenizer: { definition, config } } = model;
   const tokenizer = createTokenizer(model.tokenizer);
   const first = tokenizer.size;
-  const vocabulary = Math.max(shape.vocabulary, Math.ceil((first + symbols.length) / SIZE_MULTIPLE) * SIZE_MULTIPLE);
+  const vocabulary = Math.max(shape.vocabulary, roundedSize(first + symbols.length));
   if (vocabulary > LARGEST_VOCABULARY) {
     throw new UsageError(`Bough trains a vocabulary of up to ${LARGEST_VOCABULARY} tokens; this needs ${vocabulary}.`);
   }
@@ -55,9 +53,8 @@ export function withSymbols(model: Model): Model {
     });
     weights.set(name, table);
   }
-  const added = Array.from({ length: vocabulary - first }, (_, index) => (
-    { id: first + index, content: symbols[index] ?? `<unused${index}>`, ...TOKEN_FLAGS }
-  ));
+  const contents = Array.from({ length: vocabulary - first }, (_, index) => symbols[index] ?? `<unused${index}>`);
+  const added = addedTokens(contents, first);
   return {
     ...model,
     shape: { ...shape, vocabulary },

@@ -22,6 +22,7 @@ export interface Unit extends Lesson {
 }
 
 export const AGENT = "agent";
+export const BUILT_IN_ROLES: readonly string[] = [AGENT, "files", "math"];
 /** The kind of a built-in task that a new role has to decline. */
 export const FOREIGN = "foreign";
 const FOREIGN_RULES = { calc: 3, story: 4, stat: 2, table: 1, read: 1, note: 1, delete: 0.5, decline: 2 };
@@ -35,12 +36,11 @@ export class Syllabus {
   private constructor(
     readonly file: LessonFile,
     private readonly roles: ReadonlyMap<string, Role>,
-    private readonly knownRoles: readonly string[],
   ) {}
 
-  /** Checks each lesson's calls against its role's tools. `knownRoles` are those that the model plays already. */
-  static async of(file: LessonFile, classroom: Classroom, knownRoles: readonly string[]): Promise<Syllabus> {
-    const syllabus = new Syllabus(file, classroom.roles, knownRoles);
+  /** Checks each lesson's calls against its role's tools. */
+  static async of(file: LessonFile, classroom: Classroom): Promise<Syllabus> {
+    const syllabus = new Syllabus(file, classroom.roles);
     for (const lesson of file.lessons) syllabus.#add(lesson, await classroom.admit(lesson.role, lesson.place));
     return syllabus;
   }
@@ -108,7 +108,7 @@ export class Syllabus {
       save: 16 * isResult,
       impossible: 4,
       decline: this.file.declines.length > 0 ? 9 : 0,
-      [FOREIGN]: this.knownRoles.includes(unit.role) ? 0 : 4,
+      [FOREIGN]: BUILT_IN_ROLES.includes(unit.role) ? 0 : 4,
     });
     const role = random.chance(form === "save" ? 0.9 : 0.7) ? AGENT : unit.role;
     if (form === FOREIGN) {
