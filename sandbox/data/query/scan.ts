@@ -3,6 +3,9 @@ import type { QueryAnswer } from "../query_types.ts";
 import type { Report } from "./report.ts";
 
 /** A query that is bound to one file. */
+/** Units that a bare number is unlikely to share: percent, and millions of a currency. */
+const SCALED = /^%$|\p{Sc}m+$/u;
+
 export interface Scan {
   readonly readers: readonly Reader[];
   /** Reads the file once. The answer is put off, since it and its faults hold only if the readers guessed right. */
@@ -45,11 +48,8 @@ export class OneUnit {
         `an amount in ${unit} cannot be mixed with line ${first.line}'s in ${first.unit}`,
       );
     }
-    if (first.unit === "%" && this.#firstBare !== undefined) {
-      throw this.report.ambiguous(
-        first.line,
-        `a percentage cannot be mixed with the number on line ${this.#firstBare}`,
-      );
-    }
+    if (this.#firstBare === undefined || !SCALED.test(first.unit)) return;
+    const amount = first.unit === "%" ? "a percentage" : `an amount in ${first.unit}`;
+    throw this.report.ambiguous(first.line, `${amount} cannot be mixed with the number on line ${this.#firstBare}`);
   }
 }

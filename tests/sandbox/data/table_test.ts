@@ -246,6 +246,7 @@ Deno.test("a date with points has its day first, unless another in its column sh
 
 Deno.test("what follows an amount with a currency sign is part of its unit", async () => {
   await fault(ask("item,cost\na,$5m\nb,$300"), "AmbiguousDataError", /line 3: .*in \$m/);
+  await fault(ask("item,cost\na,$5m\nb,300"), "AmbiguousDataError", /line 2: .*in \$m/);
   await fault(ask("item,cost\na,$5 USD\nb,$3 CAD"), "AmbiguousDataError", /line 3: .*CAD/);
   assert.equal((await ask('item,cost\na,"$1,000 USD"\nb,$3')).result, "1003");
 });
