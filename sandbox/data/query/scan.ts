@@ -2,10 +2,10 @@ import type { Reader } from "../cells/readers.ts";
 import type { QueryAnswer } from "../query_types.ts";
 import type { Report } from "./report.ts";
 
-/** A query that is bound to one file. */
 /** Units that a bare number is unlikely to share: percent, and millions of a currency. */
 const SCALED = /^%$|\p{Sc}m+$/u;
 
+/** A query that is bound to one file. */
 export interface Scan {
   readonly readers: readonly Reader[];
   /** Reads the file once. The answer is put off, since it and its faults hold only if the readers guessed right. */
