@@ -56,14 +56,21 @@ const WHOLE: Method = {
   }),
 };
 
-/** Adds lessons to a trained model, at rates that leave what it knows in place. */
-const GENTLE: Method = {
+/** They leave what a trained model knows in place. */
+const GENTLE_RATES = { matrices: 0.0006, embeddings: 0.003, norms: 0.001 };
+
+const FURTHER: Method = {
+  ...WHOLE,
+  settings: (model, minutes) => ({ ...WHOLE.settings(model, minutes), rates: GENTLE_RATES }),
+};
+
+const LESSONS: Method = {
   tracesAMinute: 7_000,
   heldOut: 200,
   examined: 100,
   settings: (model) => ({
     batchTokens: 1_500,
-    rates: { matrices: 0.0006, embeddings: 0.003, norms: 0.001 },
+    rates: GENTLE_RATES,
     embeddingRates: embeddingRates(model),
     evaluateEveryMinutes: Infinity,
   }),
@@ -95,7 +102,7 @@ export async function trainModel(options: ModelTraining): Promise<Summary | unde
   const { minutes, seed, data, text, teach, threads, signal, onTraces, onNote } = options;
   const model = await startingModel(options);
   const isPretrained = Boolean(options.base || model.metadata.pretrained);
-  const method = isPretrained ? LORA : teach ? GENTLE : WHOLE;
+  const method = isPretrained ? LORA : teach ? LESSONS : options.from ? FURTHER : WHOLE;
   await using course = teach && await Course.open(teach, model);
   if (course) onNote?.(`Checked ${course.wordings} wordings.`);
 

@@ -46,7 +46,7 @@ export const MIX = {
   decline: 8,
   show: 5,
   save: 13,
-  round: 2,
+  round: 3,
   narrow: 1.2,
   both: 7,
   then: 5.5,

@@ -5,9 +5,11 @@ const IN_WORDS = [...SMALL, "one", "one", "twenty", "forty-two", "sixty four", "
 
 /** A number as a person might type it. The model sees only a slot, so the forms matter more than the values. */
 export function typedNumber(random: Random, { signed }: { signed: boolean }): string {
-  switch (random.weighted({ whole: 30, decimal: 5, words: 2, grouped: 1, negative: signed ? 1.5 : 0 })) {
+  switch (random.weighted({ whole: 30, round: 1, decimal: 5, words: 2, grouped: 1, negative: signed ? 1.5 : 0 })) {
     case "whole":
       return String(random.integer(5, random.pick([30, 99, 999, 9999])));
+    case "round":
+      return random.pick(["10", "100", "100", "1000", "1,000", "a hundred", "a thousand"]);
     case "decimal":
       return (random.integer(101, 99_999) / 100).toFixed(2);
     case "words":

@@ -41,7 +41,7 @@ export interface GeneratorOptions {
 }
 
 /** A subagent's task is in the agent's own fixed words, so a few of those traces are enough. */
-const ASKED_KEPT = 0.07;
+const ASKED_KEPT = 0.1;
 const TRIES = 200;
 /** The tasks that come before a follow-up. */
 const OPENERS = { calc: 3, stat: 5, table: 1, read: 1, list: 0.5, grouped: 0.5, save: 1 };

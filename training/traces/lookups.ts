@@ -11,7 +11,7 @@ function counted(planner: Planner, { flags }: Request, lists: Term[]): Term[] {
 export function read(planner: Planner, request: Request): Term[] {
   const { values, flags } = request;
   const count = (name: string): Term | undefined =>
-    name in values ? { named: values[name] } : flags.has(`${name}1`) ? "1" : undefined;
+    name in values ? { named: values[name] } : flags.has(`${name}1`) ? { constant: "1" } : undefined;
   const [last, from, to] = [
     count("last"),
     count("from") ?? count("line"),

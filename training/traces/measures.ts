@@ -61,7 +61,7 @@ export function measureOf(request: Request, defaultStat?: string): Measure {
   if (stats.length > 1 && request.rule !== "several") throw new Unusable("two statistics");
   const column = (name?: string): Term | undefined => name && { named: name, orWords: true };
   const rank = (end: string): Term | undefined =>
-    end in values ? { named: values[end] } : flags.has(`${end}1`) ? "1" : undefined;
+    end in values ? { named: values[end] } : flags.has(`${end}1`) ? { constant: "1" } : undefined;
   const period = ["month", "year"].find((period) => flags.has(`by_${period}`));
   const where = conditionsOf(request);
   const [measured, multiplier] = Object.keys(values).flatMap((name) =>

@@ -13,6 +13,8 @@ export interface Slot extends Meaning {
 }
 
 const MOST_FIELDS = 8;
+/** "To the nearest 100" needs the number's value. */
+const ROUND_NUMBERS = new Map([["10", "ten"], ["100", "hundred"], ["1000", "thousand"]]);
 
 /** The reversible rewrite around the model: each name, number and result of a run gets a numbered symbol. */
 export class Slots {
@@ -45,7 +47,7 @@ export class Slots {
     return pieces.flatMap(({ meaning, words }, index) => [
       ...sizes[index] === largest ? [MARKS.largest] : [],
       ...meaning ? [`<${meaning.kind}>`, this.of(meaning).symbol] : [],
-      ...words,
+      ...meaning?.kind === "number" && ROUND_NUMBERS.has(meaning.text) ? [ROUND_NUMBERS.get(meaning.text)!] : words,
     ]);
   }
 
