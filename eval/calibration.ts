@@ -1,4 +1,4 @@
-import type { Confidence, LocalContext } from "../runtime/models/local/context.ts";
+import { type Confidence, type LocalContext, NO_THRESHOLDS } from "../runtime/models/local/context.ts";
 import { loadLocalModel } from "../runtime/models/local/mod.ts";
 import type { Brief, Context } from "../runtime/models/model.ts";
 import { readModel, writeModel } from "../runtime/network/folder.ts";
@@ -28,10 +28,10 @@ export function bestThreshold(readings: readonly Reading[]): number {
   return THRESHOLDS.reduce((best, threshold) => gainBelow(threshold) > gainBelow(best) ? threshold : best);
 }
 
-/** Runs a set with no threshold, and finds the one that would have served best. A change that destroys gets half the doubt. */
+/** Runs a set with no threshold, and finds those that would have served best. A change that destroys gets half the doubt. */
 async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
   const contexts = new Map<string, LocalContext>();
-  const model = await loadLocalModel(folder, { confidence: { move: 0, destructive: 0 } });
+  const model = await loadLocalModel(folder, { confidence: NO_THRESHOLDS });
   async function open(brief: Brief): Promise<Context> {
     const context = await model.open(brief) as LocalContext;
     if (brief.depth === 0) contexts.set(brief.task, context);
@@ -40,11 +40,14 @@ async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
   try {
     await using bough = await openForEval({ model: { name: model.name, open } });
     const { results } = await evaluate(bough, set);
-    const move = bestThreshold(results.map((result, index) => ({
-      confidence: contexts.get(result.task)?.confidence ?? 0,
-      gain: gainOf(set.tasks[index], result),
-    })));
-    return { move, destructive: (1 + move) / 2 };
+    const [move, formula] = [false, true].map((hasFormula) =>
+      bestThreshold(results.flatMap((result, index) => {
+        const context = contexts.get(result.task);
+        if (context?.hasFormula !== hasFormula) return [];
+        return { confidence: context.confidence, gain: gainOf(set.tasks[index], result) };
+      }))
+    );
+    return { move, formula, destructive: (1 + move) / 2 };
   } finally {
     await model.close();
   }

@@ -1,5 +1,5 @@
 import { FaultError } from "../../runtime/faults.ts";
-import { LocalContext } from "../../runtime/models/local/context.ts";
+import { LocalContext, NO_THRESHOLDS } from "../../runtime/models/local/context.ts";
 import { readTask } from "../../runtime/models/local/reading/mod.ts";
 import { MARKS, SLOT_COUNT } from "../../runtime/models/local/symbols.ts";
 import type { Brief, Context, Model, Move, Outcome } from "../../runtime/models/model.ts";
@@ -8,8 +8,6 @@ import { Unusable } from "../tasks/request.ts";
 import { Beyond, type Call, type Plan } from "./plan.ts";
 import { EARLIER, Speller } from "./spelling.ts";
 import { Recorder, type Trace } from "./trace.ts";
-
-const SURE = { move: 0, destructive: 0 };
 
 /** A model that knows the plan. It writes through the local model's own context, and records each run as a trace. */
 export class Expert implements Model {
@@ -39,7 +37,7 @@ export class Expert implements Model {
     const firstSlot = this.random.chance(0.3) ? this.random.integer(0, SLOT_COUNT - 1) : 0;
     const context = new LocalContext(brief, (await readTask(brief))!, {
       writer,
-      confidence: SURE,
+      confidence: NO_THRESHOLDS,
       roles: [],
       taskWords: this.taskWords,
       firstSlot,

@@ -11,9 +11,13 @@ import type { Writer } from "./writer.ts";
 export interface Confidence {
   /** The least probability at which a move is carried out. */
   readonly move: number;
+  /** The same for a move that puts a formula together, where the model errs most. */
+  readonly formula: number;
   /** The same for a move that replaces, edits, moves or deletes a file. */
   readonly destructive: number;
 }
+
+export const NO_THRESHOLDS: Confidence = { move: 0, formula: 0, destructive: 0 };
 
 export interface ContextOptions {
   readonly writer: Writer;
@@ -26,11 +30,14 @@ export interface ContextOptions {
 }
 
 const DESTRUCTIVE = ["delete", "move", "edit", "replace", "overwrite"];
+const OPERATORS = [..."+-*/^", "mod"];
 const LONGEST_MOVE = 200;
 
 /** One run in the local model's text form. Training and running both go through it, so the two cannot drift. */
 export class LocalContext implements Context {
   readonly slots: Slots;
+  /** Whether any move so far has put a formula together. */
+  hasFormula = false;
   readonly #grammar: Grammar;
   readonly #lines: string[][] = [];
   #calls: readonly CallRequest[] = [];
@@ -106,8 +113,12 @@ export class LocalContext implements Context {
     const { writer, confidence } = this.options;
     const { task, subagents } = this.brief;
     if (utterance.kind === "decline") return declineReason(utterance.reason, task);
-    const destroys = this.#lines.at(-1)!.some((symbol) => DESTRUCTIVE.includes(symbol));
-    if (writer.confidence < (destroys ? confidence.destructive : confidence.move)) return declineReason("unsure", task);
+    const says = (symbols: readonly string[]): boolean => this.#lines.at(-1)!.some((said) => symbols.includes(said));
+    this.hasFormula ||= says(OPERATORS);
+    const least = this.hasFormula ? confidence.formula : confidence.move;
+    if (writer.confidence < Math.max(least, says(DESTRUCTIVE) ? confidence.destructive : 0)) {
+      return declineReason("unsure", task);
+    }
     if (utterance.kind === "calls") {
       const roles = utterance.calls.flatMap(({ tool, args }) => tool === "ask" ? [args.role] : []);
       const absent = roles.find((role) => !subagents.some(({ name }) => name === role));

@@ -9,6 +9,10 @@ export const Lessons = v.object({
   words: v.optional(v.string(), ""),
   /** The words, beyond the built-in ones, in which its agent asks a role that a user taught it. */
   taskWords: v.optional(v.array(v.string()), []),
-  confidence: v.optional(v.object({ move: Probability, destructive: Probability }), { move: 0.7, destructive: 0.9 }),
+  confidence: v.optional(v.object({ move: Probability, formula: Probability, destructive: Probability }), {
+    move: 0.7,
+    formula: 0.8,
+    destructive: 0.9,
+  }),
 });
 export type Lessons = v.InferOutput<typeof Lessons>;

@@ -13,7 +13,7 @@ const roles = loadRoles();
 async function run(task, files, choose, { confidence = 1, role = "files" } = {}) {
   const sandbox = memorySandbox(files);
   const writer = { read() {}, close() {}, choose, tokens: 0, confidence };
-  const options = { writer, confidence: { move: 0.7, destructive: 0.9 }, roles: [] };
+  const options = { writer, confidence: { move: 0.7, formula: 0.85, destructive: 0.9 }, roles: [] };
   const model = { name: "test", open: async (brief) => new LocalContext(brief, await readTask(brief), options) };
   const session = createSession({ sandbox, roles, tools: (role) => toolsFor(role), model: () => model });
   return { ...await session.start(task, { role }).result, after: sandbox.snapshot() };
@@ -70,4 +70,11 @@ Deno.test("whatever is chosen within the grammar, calls are well-formed and hold
     }
   }
   assert.ok(calls > 200);
+});
+
+Deno.test("a formula that the model puts together needs more confidence than one that was typed", async () => {
+  const options = { confidence: 0.8, role: "math" };
+  const own = await run("6 boxes of 7", {}, saying("calc <0> * <1> <run>"), options);
+  assert.equal(own.error.error_type, "DeclinedError");
+  assert.match((await run("6*7", {}, saying("calc <0> <run> <done> <1> <end>"), options)).answer, /42/);
 });
