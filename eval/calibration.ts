@@ -4,31 +4,24 @@ import type { Brief, Context } from "../runtime/models/model.ts";
 import { readModel, writeModel } from "../runtime/network/folder.ts";
 import { evaluate, openForEval } from "./run.ts";
 import { loadSet } from "./sets.ts";
-import type { Scored } from "./summary.ts";
-import type { EvalTask, TaskSet } from "./task_file.ts";
+import type { TaskSet } from "./task_file.ts";
 
 export interface Reading {
   readonly confidence: number;
-  /** What declining this task would gain, in right answers. */
-  readonly gain: number;
+  readonly isWrong: boolean;
 }
 
-/** A wrong result is taken to be as bad as this many refusals. */
-const WRONG_COST = 5;
-const THRESHOLDS = [0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95];
+const MOST_WRONG = 0.02;
+const THRESHOLDS = [0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95];
 
-function gainOf({ expect }: EvalTask, { verdict }: Scored): number {
-  if (verdict === "wrong") return WRONG_COST + Number(expect.status === "failed");
-  return verdict === "right" && expect.status === "done" ? -1 : 0;
-}
-
+/** The lowest that keeps wrong results rare, or else the highest. */
 export function bestThreshold(readings: readonly Reading[]): number {
-  const gainBelow = (threshold: number): number =>
-    readings.reduce((sum, { confidence, gain }) => sum + (confidence < threshold ? gain : 0), 0);
-  return THRESHOLDS.reduce((best, threshold) => gainBelow(threshold) > gainBelow(best) ? threshold : best);
+  const wrongAt = (threshold: number): number =>
+    readings.filter(({ confidence, isWrong }) => isWrong && confidence >= threshold).length;
+  return THRESHOLDS.find((threshold) => wrongAt(threshold) <= MOST_WRONG * readings.length) ?? THRESHOLDS.at(-1)!;
 }
 
-/** Runs a set with no threshold, and finds those that would have served best. A change that destroys gets half the doubt. */
+/** Runs a set with no threshold, and finds those that would have served best. A change that destroys gets a quarter of the doubt. */
 async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
   const contexts = new Map<string, LocalContext>();
   const model = await loadLocalModel(folder, { confidence: NO_THRESHOLDS });
@@ -41,13 +34,13 @@ async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
     await using bough = await openForEval({ model: { name: model.name, open } });
     const { results } = await evaluate(bough, set);
     const [move, formula] = [false, true].map((hasFormula) =>
-      bestThreshold(results.flatMap((result, index) => {
+      bestThreshold(results.flatMap((result) => {
         const context = contexts.get(result.task);
         if (context?.hasFormula !== hasFormula) return [];
-        return { confidence: context.confidence, gain: gainOf(set.tasks[index], result) };
+        return { confidence: context.confidence, isWrong: result.verdict === "wrong" };
       }))
     );
-    return { move, formula, destructive: (1 + move) / 2 };
+    return { move, formula, destructive: (3 + move) / 4 };
   } finally {
     await model.close();
   }

@@ -58,9 +58,10 @@ Deno.test("a malformed task file gets its line and cause", async () => {
   await assert.rejects(tasksOf(""), /holds no tasks/);
 });
 
-Deno.test("intervals are Wilson's, and the threshold is the one that gains most", () => {
+Deno.test("intervals are Wilson's, and the threshold is the lowest that leaves 2% wrong", () => {
   assert.deepEqual(interval(81, 263).map((share) => share.toFixed(4)), ["0.2553", "0.3662"]);
-  const readings = [{ confidence: 0.72, gain: 5 }, { confidence: 0.65, gain: -1 }, { confidence: 0.78, gain: -1 }];
+  const readings = [0.65, 0.72, 0.99].map((confidence) => ({ confidence, isWrong: true }))
+    .concat(Array(47).fill({ confidence: 0.9, isWrong: false }));
   assert.equal(bestThreshold(readings), 0.75);
 });
 

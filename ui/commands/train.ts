@@ -99,7 +99,10 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
   }
   print(`${summaryText(summary)}.`);
   // A taught model keeps the thresholds of the one that it came from.
-  if (isChecked && !(teach && from)) print(`It declines below a confidence of ${(await calibrateModel(out)).move}.`);
+  if (isChecked && !(teach && from)) {
+    const { move, formula } = await calibrateModel(out);
+    print(`It declines below a confidence of ${move}, or ${formula} for a formula of its own.`);
+  }
   print(`Use it with --model ${safeLine(out)}`);
   return 0;
 }
