@@ -131,3 +131,9 @@ Deno.test("piped tasks go on after a line that is too long", async () => {
   assert.match(err, /the limit is/);
   assert.match(out, /888/);
 });
+
+Deno.test("a failure says how to replace a file, and which names are near a missing one", async () => {
+  using space = workspace({ "dir/week1.txt": "1 2", "dir/out.txt": "old" });
+  assert.match((await space.bough("run", "add up weak1.txt")).out, /The nearest names: week1\.txt/);
+  assert.match((await space.bough("run", "save 4*5 to out.txt")).out, /already exists[^]*--overwrite/);
+});

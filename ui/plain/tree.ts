@@ -44,10 +44,16 @@ export function answerText(run: RunNode, dryRun: boolean): string {
   const heading = dryRun
     ? "A dry run, so nothing changed. It would have:"
     : `Files (bough undo ${run.id} takes this back):`;
-  const hint = run.error?.candidates?.of === "overwrite"
-    ? "\nTo replace it, say so in the task, or add --overwrite."
-    : "";
-  return [safeText(run.answer) + hint, ...files.length > 0 ? [`${heading}\n${fileLines(files)}`] : []].join("\n\n");
+  return [safeText(run.answer) + hintFor(run), ...files.length > 0 ? [`${heading}\n${fileLines(files)}`] : []].join(
+    "\n\n",
+  );
+}
+
+/** What the terminal UI would offer as picks. Other faults name their candidates themselves. */
+function hintFor({ error }: RunNode): string {
+  const { of, options = [] } = error?.candidates ?? {};
+  if (of === "overwrite") return "\nTo replace it, say so in the task, or add --overwrite.";
+  return of === "file" && options.length > 0 ? `\nThe nearest names: ${safeLine(options.join(", "))}` : "";
 }
 
 export function fileLines(files: readonly ChangedFile[]): string {

@@ -14,7 +14,7 @@ export function wordValue({ value, label }: Described): string {
   const lead = label.replace(/^(?:the|an?|each|all|what) /, (article) => article[0].toUpperCase() + article.slice(1));
   switch (value.kind) {
     case "number":
-      return `${lead} is ${value.digits}.`;
+      return `${lead}${/, rounded to [^,)]*$/.test(lead) ? "," : ""} is ${value.digits}.`;
     case "text":
       return withLead(lead, content(value.text));
     case "file":

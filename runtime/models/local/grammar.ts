@@ -159,6 +159,7 @@ export class Grammar {
       const { name, schema, required } = parameters[at];
       const after = nextAfter(at);
       if (schema.type === "boolean" && !required) args[name] = true;
+      else if (name === "content" && schema.format === "value") args[name] = await this.#content();
       else if (!schema.items) args[name] = await this.#argument(schema, after, parameters[at + 1]?.positional);
       else args[name] = [...args[name] as Argument[] ?? [], await this.#argument(schema.items, after)].flat();
     }
@@ -180,6 +181,17 @@ export class Grammar {
       return typeof term === "string" ? Number(term) : term;
     }
     return this.#term(await this.#pick(this.#textOptions(format)));
+  }
+
+  /** "Add a.txt to b.txt" means what a.txt holds, so its name is saved only if the task quotes it. */
+  async #content(): Promise<Argument> {
+    const { pieces, slots } = this.scope;
+    const names = pieces.flatMap(({ meaning, words, quoted }) =>
+      !quoted && words.length === 0 && !meaning!.inputs && ["file", "table"].includes(meaning!.kind)
+        ? slots.of(meaning!).symbol
+        : []
+    );
+    return this.#term(await this.#pick(this.#textOptions("value").filter((symbol) => !names.includes(symbol))));
   }
 
   #textOptions(format?: string): string[] {

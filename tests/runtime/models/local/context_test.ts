@@ -78,3 +78,12 @@ Deno.test("a formula that the model puts together needs more confidence than one
   assert.equal(own.error.error_type, "DeclinedError");
   assert.match((await run("6*7", {}, saying("calc <0> <run> <done> <1> <end>"), options)).answer, /42/);
 });
+
+Deno.test("a file's name is saved as a text only if it is quoted", async () => {
+  const files = { "a.txt": "1", "b.txt": "2\n" };
+  const eager = () => saying("append <1> <0> <run> <done> <2> <end>");
+  assert.equal((await run('add "a.txt" to b.txt', files, eager())).after["b.txt"], "2\na.txt\n");
+  const { error, after } = await run("add a.txt to b.txt", files, eager());
+  assert.match(error.message, /<0> is not among/);
+  assert.deepEqual(after, files);
+});
