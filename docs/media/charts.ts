@@ -1,4 +1,4 @@
-// Draws the charts of embedded-model.md from scores.json, which `bough eval --save` wrote.
+// `deno task charts FILE` draws the charts of embedded-model.md from what `bough eval --save FILE` wrote.
 import { join } from "node:path";
 import { parse, View } from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
@@ -6,7 +6,7 @@ import { readReport } from "../../eval/summary.ts";
 
 const HERE = import.meta.dirname!;
 const VERDICTS = ["right", "declined", "wrong"] as const;
-const { sets } = await readReport(join(HERE, "scores.json"));
+const { sets } = await readReport(Deno.args[0]);
 
 async function draw(name: string, spec: TopLevelSpec): Promise<void> {
   const view = new View(parse(compile(spec).spec), { renderer: "none" });
