@@ -5,7 +5,7 @@ import type { Changing } from "./folder/changing.ts";
 import type { Reading, Remote } from "./folder/folder.ts";
 import { Gate } from "./gate/gate.ts";
 import type { Journal } from "./gate/journal.ts";
-import { atMost } from "./gate/waiting.ts";
+import { waitAtMost } from "./gate/waiting.ts";
 import { Host } from "./host/host.ts";
 import type { Permission } from "./host/permissions.ts";
 import type { Scope } from "./host/worker.ts";
@@ -70,7 +70,7 @@ export async function openSandbox(options: OpenOptions): Promise<OpenSandbox> {
   const gate = new Gate({ folder: () => Promise.resolve(top.changing), journal }, options);
 
   const close = async (): Promise<void> => {
-    await atMost(GRACE_MS, gate.queue.idle());
+    await waitAtMost(GRACE_MS, gate.queue.idle());
     await host.close();
   };
   return {

@@ -144,7 +144,7 @@ function parseValue(flag: string, { value, kind, choices }: Option, text?: strin
 }
 
 /** Refuses words past the first `count`. */
-export function atMost(count: number, words: readonly string[]): readonly (string | undefined)[] {
+export function wordsUpTo(count: number, words: readonly string[]): readonly (string | undefined)[] {
   if (words.length > count) throw new UsageError(`Unexpected argument ${words[count]}. --help shows the usage.`);
   return words;
 }

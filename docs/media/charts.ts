@@ -48,7 +48,12 @@ await draw("long-task", {
   mark: { type: "line", point: true },
   encoding: {
     x: { field: "files", type: "quantitative", scale: { type: "log", nice: false }, axis: { values: [4, 40, 1000] } },
-    y: { field: "tokens", type: "quantitative", scale: { type: "log" } },
-    color: { field: "line", title: null },
+    y: {
+      field: "tokens",
+      type: "quantitative",
+      scale: { type: "log" },
+      axis: { values: [10, 100, 1000, 10_000, 100_000] },
+    },
+    color: { field: "line", title: null, legend: { labelLimit: 0 } },
   },
 });

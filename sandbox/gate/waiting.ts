@@ -50,7 +50,7 @@ export class Queue {
 }
 
 /** Waits for the promise, but no longer than this. */
-export async function atMost(ms: number, promise: Promise<unknown>): Promise<void> {
+export async function waitAtMost(ms: number, promise: Promise<unknown>): Promise<void> {
   const { promise: late, resolve } = Promise.withResolvers<void>();
   const timer = setTimeout(resolve, ms);
   await Promise.race([promise, late]);

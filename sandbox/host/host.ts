@@ -1,5 +1,5 @@
 import { SandboxError } from "../fault.ts";
-import { atMost } from "../gate/waiting.ts";
+import { waitAtMost } from "../gate/waiting.ts";
 import { Channel, type Handlers, type Message } from "./channel.ts";
 import { type Grants, launch, type Launched } from "./launch.ts";
 
@@ -31,7 +31,7 @@ export class Host {
     const connection = await this.#connection?.catch(() => undefined);
     if (!connection) return;
     connection.launched.send({ id: 0, method: "stop", args: [] });
-    await atMost(STOP_MS, connection.ended);
+    await waitAtMost(STOP_MS, connection.ended);
     connection.launched.kill();
     connection.channel.abandon(closed());
   }

@@ -6,7 +6,7 @@ import { generateTraces } from "../../training/traces/parallel.ts";
 import { showTrace, type Trace } from "../../training/traces/trace.ts";
 import { TRACE_FILES, writeTraces } from "../../training/traces/trace_file.ts";
 import { GRANTS } from "../grants.ts";
-import { type Args, atMost, type Options } from "../options.ts";
+import { type Args, type Options, wordsUpTo } from "../options.ts";
 import { columns, print } from "../plain/output.ts";
 import { bar, ProgressLines } from "../plain/progress.ts";
 import { safeLine } from "../safe_text.ts";
@@ -29,7 +29,7 @@ export const options = {
 const HELD_OUT = 1000;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
-  atMost(0, words);
+  wordsUpTo(0, words);
   const { traces: count = 60_000, seed = 1, out = join(homeFolder(), "data") } = flags;
   if (count === 0) throw new UsageError("--traces must be at least 1.");
   const started = performance.now();

@@ -2,7 +2,7 @@ import { UsageError } from "../../runtime/faults.ts";
 import { ModelFileError } from "../../runtime/network/errors.ts";
 import { ExportError, exportModel } from "../../training/network/mod.ts";
 import { giveUp } from "../grants.ts";
-import { type Args, atMost, type Options } from "../options.ts";
+import { type Args, type Options, wordsUpTo } from "../options.ts";
 import { modelFolder } from "../plain/download.ts";
 import { print } from "../plain/output.ts";
 import { safeLine } from "../safe_text.ts";
@@ -20,7 +20,7 @@ export const options = {
 } as const satisfies Options;
 
 export async function main({ flags: { out, model = "embedded", int8 }, words }: Args<typeof options>): Promise<number> {
-  atMost(0, words);
+  wordsUpTo(0, words);
   if (out === undefined) throw new UsageError("Say where the model goes with --out DIR.");
   const folder = await modelFolder(model);
   giveUp(["net", "run"]);

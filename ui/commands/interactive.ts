@@ -1,6 +1,6 @@
 import type { BoughOptions } from "../../runtime/bough.ts";
 import { UsageError } from "../../runtime/faults.ts";
-import { type Args, atMost, boughOptions, type Options, SESSION_OPTIONS } from "../options.ts";
+import { type Args, boughOptions, type Options, SESSION_OPTIONS, wordsUpTo } from "../options.ts";
 import { print, warn } from "../plain/output.ts";
 import { safeLine, safeText } from "../safe_text.ts";
 import { onStopSignal } from "../signals.ts";
@@ -19,7 +19,7 @@ export const options = {
 } as const satisfies Options;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
-  atMost(0, words);
+  wordsUpTo(0, words);
   const other = (["dir", "resume"] as const).find((name) => flags[name] !== undefined);
   if (flags.scratch && other) throw new UsageError(`Give --scratch or --${other}, not both.`);
   const files = flags.scratch ? (await import("../starter/mod.ts")).starterFiles() : undefined;

@@ -1,7 +1,7 @@
 import { openBough } from "../../runtime/bough.ts";
 import { serveOverStdio } from "../../runtime/mcp/serve.ts";
 import { giveUp } from "../grants.ts";
-import { type Args, atMost, boughOptions, SESSION_OPTIONS } from "../options.ts";
+import { type Args, boughOptions, SESSION_OPTIONS, wordsUpTo } from "../options.ts";
 import { onStopSignal } from "../signals.ts";
 
 export const usage = `mcp [--dir DIR] [flags]
@@ -14,7 +14,7 @@ export const examples = ["bough mcp --dir ~/reports", "bough mcp --dir ~/reports
 export const options = SESSION_OPTIONS;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
-  atMost(0, words);
+  wordsUpTo(0, words);
   const stop = Promise.withResolvers<void>();
   using _signals = onStopSignal(stop.resolve);
   await using bough = await openBough(boughOptions(flags));

@@ -2,7 +2,7 @@ import { type Bough, openBough } from "../../runtime/bough.ts";
 import { type PermissionStates, statesOf } from "../../runtime/permissions.ts";
 import { queryPermissions } from "../../sandbox/host/permissions.ts";
 import { giveUp } from "../grants.ts";
-import { type Args, atMost, boughOptions, type Options, SESSION_OPTIONS } from "../options.ts";
+import { type Args, boughOptions, type Options, SESSION_OPTIONS, wordsUpTo } from "../options.ts";
 import { columns, print } from "../plain/output.ts";
 import { safeJson, safeLine } from "../safe_text.ts";
 
@@ -15,7 +15,7 @@ export const examples = ["bough permissions", "bough permissions --read-only --a
 export const options = { json: { help: "Print a JSON object" }, ...SESSION_OPTIONS } as const satisfies Options;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
-  atMost(0, words);
+  wordsUpTo(0, words);
   await using bough = await openBough(boughOptions(flags));
   await bough.ready();
   giveUp(bough.unneededGrants());

@@ -3,7 +3,7 @@ import type { RunEvent } from "../../runtime/events.ts";
 import { readSession } from "../../runtime/saved_sessions.ts";
 import { applyEvent, emptyTree } from "../../runtime/tree.ts";
 import { GRANTS } from "../grants.ts";
-import { type Args, atMost, type Options } from "../options.ts";
+import { type Args, type Options, wordsUpTo } from "../options.ts";
 import { print } from "../plain/output.ts";
 import { treePrinter } from "../plain/tree.ts";
 import { safeText } from "../safe_text.ts";
@@ -23,7 +23,7 @@ export const options = {
 export const givesUp = GRANTS;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
-  const [name = "last"] = atMost(1, words);
+  const [name = "last"] = wordsUpTo(1, words);
   const { id, dir, events } = readSession(homeFolder(), name);
   if (flags.plain || !hasScreen()) printSession(events);
   else {

@@ -2,7 +2,7 @@ import { homeFolder } from "../../runtime/config.ts";
 import { messageOf } from "../../runtime/faults.ts";
 import { readSession, sessionIds, type SessionSummary, summarise } from "../../runtime/saved_sessions.ts";
 import { GRANTS } from "../grants.ts";
-import { type Args, atMost, type Options } from "../options.ts";
+import { type Args, type Options, wordsUpTo } from "../options.ts";
 import { columns, print, warn } from "../plain/output.ts";
 import { safeJson, safeLine } from "../safe_text.ts";
 
@@ -22,7 +22,7 @@ export const options = {
 } as const satisfies Options;
 
 export function main({ flags, words }: Args<typeof options>): number {
-  atMost(0, words);
+  wordsUpTo(0, words);
   const home = homeFolder();
   const ids = sessionIds(home);
   const summaries = ids.slice(0, flags.all ? undefined : SHOWN).flatMap((id) => {

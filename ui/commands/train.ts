@@ -6,7 +6,7 @@ import { configFolder, homeFolder } from "../../runtime/config.ts";
 import { UsageError } from "../../runtime/faults.ts";
 import { trainModel } from "../../training/mod.ts";
 import { giveUp } from "../grants.ts";
-import { type Args, atMost, type Options, SESSION_OPTIONS } from "../options.ts";
+import { type Args, type Options, SESSION_OPTIONS, wordsUpTo } from "../options.ts";
 import { modelFolder } from "../plain/download.ts";
 import { print } from "../plain/output.ts";
 import { bar, ProgressLines } from "../plain/progress.ts";
@@ -49,7 +49,7 @@ export const options = {
 const BRIEF_MINUTES = 10;
 
 export async function main({ flags, words }: Args<typeof options>): Promise<number> {
-  atMost(0, words);
+  wordsUpTo(0, words);
   const { minutes = 10, seed = 1, out = join(homeFolder(), "models", "trained"), resume, traces, data, threads } =
     flags;
   if ([flags.from, flags.embeddings, flags.base].filter(Boolean).length > 1) {

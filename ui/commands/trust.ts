@@ -2,7 +2,7 @@ import { homeFolder } from "../../runtime/config.ts";
 import { agentsFolder, grantTrust, revokeTrust } from "../../runtime/extensions/trust.ts";
 import { realFolder } from "../../runtime/folder.ts";
 import { GRANTS } from "../grants.ts";
-import { type Args, atMost, DIR_OPTION, type Options, userPath } from "../options.ts";
+import { type Args, DIR_OPTION, type Options, userPath, wordsUpTo } from "../options.ts";
 import { print } from "../plain/output.ts";
 import { safeLine } from "../safe_text.ts";
 
@@ -18,7 +18,7 @@ export const options = { ...DIR_OPTION, revoke: { help: "Stop trusting the folde
 export const givesUp = GRANTS;
 
 export function main({ flags, words }: Args<typeof options>): number {
-  atMost(0, words);
+  wordsUpTo(0, words);
   const dir = realFolder(flags.dir ?? userPath());
   if (flags.revoke) {
     revokeTrust(dir, homeFolder());

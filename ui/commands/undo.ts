@@ -2,7 +2,7 @@ import { homeFolder } from "../../runtime/config.ts";
 import { realFolder } from "../../runtime/folder.ts";
 import { type ChangedFile, type OpenSandbox, openSandbox } from "../../sandbox/mod.ts";
 import { giveUp, GRANTS } from "../grants.ts";
-import { type Args, atMost, type Command, DIR_OPTION, userPath } from "../options.ts";
+import { type Args, type Command, DIR_OPTION, userPath, wordsUpTo } from "../options.ts";
 import { print, warn } from "../plain/output.ts";
 import { fileLines } from "../plain/tree.ts";
 import { onStopSignal } from "../signals.ts";
@@ -15,7 +15,7 @@ nothing, if one of those files has changed since.`,
   examples: ["bough undo", "bough undo 3f9a1c20.2 --dir ~/reports"],
   options: DIR_OPTION,
   main({ flags, words }: Args<typeof DIR_OPTION>): Promise<number> {
-    const [run] = atMost(1, words);
+    const [run] = wordsUpTo(1, words);
     const nothing = run ? `The run ${run} has nothing to undo` : "There is nothing to undo";
     return travel(flags.dir, (sandbox) => sandbox.undo(run), { done: "Undone", nothing });
   },
@@ -28,7 +28,7 @@ Puts back what the last undo took back.`,
   examples: ["bough redo", "bough redo --dir ~/reports"],
   options: DIR_OPTION,
   main({ flags, words }: Args<typeof DIR_OPTION>): Promise<number> {
-    atMost(0, words);
+    wordsUpTo(0, words);
     return travel(flags.dir, (sandbox) => sandbox.redo(), { done: "Redone", nothing: "There is nothing to redo" });
   },
 };

@@ -5,7 +5,7 @@ import { changedFiles } from "../../runtime/report/mod.ts";
 import { listed } from "../../runtime/report/phrases.ts";
 import type { Task } from "../../runtime/session.ts";
 import { type RunNode, runsWithin, type RunTree } from "../../runtime/tree.ts";
-import { atMost } from "../../sandbox/gate/waiting.ts";
+import { waitAtMost } from "../../sandbox/gate/waiting.ts";
 import type { ChangedFile } from "../../sandbox/mod.ts";
 import { bind, type Binding } from "./keys.ts";
 import { type Opened, openForScreen } from "./opening.ts";
@@ -51,7 +51,7 @@ export class Workspace {
       onEvent: ({ type }) => type === "files_changed" && workspace.folder.refreshSoon(),
     });
     const workspace: Workspace = new Workspace(shell, opened, options.role ?? "agent");
-    await atMost(FIRST_LISTING_MS, workspace.folder.refresh());
+    await waitAtMost(FIRST_LISTING_MS, workspace.folder.refresh());
     return workspace;
   }
 
