@@ -47,8 +47,14 @@ export interface BoughRun {
   readonly said: string;
 }
 
+/** On Linux, a process's peak starts from the memory of the one that launched it. A shell between them holds little. */
+function forked(program: Program): Program {
+  if (Deno.build.os !== "linux") return program;
+  return { ...program, command: "/bin/sh", args: ["-c", '"$@"; exit $?', "sh", program.command, ...program.args] };
+}
+
 export async function runBough(rig: Rig, ...args: string[]): Promise<BoughRun> {
-  const { seconds, output, errors } = await runProgram(rig, boughProgram(rig, args));
+  const { seconds, output, errors } = await runProgram(rig, forked(boughProgram(rig, args)));
   const peak = PEAK.exec(errors);
   if (!peak) throw new Error(`bough ${args[0]} crashed: ${errors}`);
   return { seconds, megabytes: Number(peak[1]) * 1024 / 1e6, said: output || errors.replace(PEAK, "").trim() };

@@ -88,8 +88,11 @@ if (cores > 1) ({ settings } = await fastest(sample, [settings, { ...settings, t
 const timings = [];
 for (const workload of workloads) {
   // Many runs at once may gain from threads that one alone does not.
-  const threads = workload.atOnce > 1 ? cores : settings.threads;
-  const best = await fastest(workload, workload.sequences.map((sequences) => ({ ...settings, threads, sequences })));
+  const threadCounts = [...new Set([settings.threads, workload.atOnce > 1 ? cores : settings.threads])];
+  const choices = threadCounts.flatMap((threads) =>
+    workload.sequences.map((sequences) => ({ ...settings, threads, sequences }))
+  );
+  const best = await fastest(workload, choices);
   timings.push({ seconds: best.seconds, settings: best.settings });
 }
 const { picks } = await replay({ tasks: checked.map((run) => [run]), atOnce: 1 }, settings);
