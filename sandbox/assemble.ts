@@ -12,6 +12,8 @@ export function rulesOf({ limits = "standard", allowPrivate = [] }: SandboxOptio
 export function assemble(reading: Reading, gate: Gate, { readOnly = false, dryRun = false }: SandboxOptions): Sandbox {
   return {
     ...reading,
+    // A question about no paths is not worth a trip to the Worker.
+    kinds: (paths) => paths.length > 0 ? reading.kinds(paths) : Promise.resolve([]),
     readOnly,
     dryRun,
     change: (changes, author, signal) => gate.change(changes, author, signal),

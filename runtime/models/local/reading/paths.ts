@@ -66,7 +66,7 @@ export async function claimPaths(
   quotes: readonly Quote[],
   folder: Pick<Sandbox, "kinds">,
 ): Promise<void> {
-  const quoteKinds = quotes.length ? await folder.kinds(quotes.map(({ text }) => text)) : [];
+  const quoteKinds = await folder.kinds(quotes.map(({ text }) => text));
   quotes.forEach(({ start, end, text }, index) => {
     const kind = quoteKinds[index];
     const meaning: Meaning = kind === "missing" ? unseenMeaning(text) ?? { kind: "text", text } : { kind, text };
@@ -77,7 +77,7 @@ export async function claimPaths(
   }
   const chunks = chunksOf(claims.rest);
   const guesses = guessesIn(claims, chunks);
-  const kinds = guesses.length ? await folder.kinds(guesses.map(({ probe }) => probe)) : [];
+  const kinds = await folder.kinds(guesses.map(({ probe }) => probe));
   guesses.forEach((guess, index) => claimGuess(claims, guess, kinds[index]));
   const star = LONE_STAR.exec(claims.rest);
   if (star) claims.hide(star.index, star.index + 1, { kind: "pattern", text: "*" });
@@ -99,7 +99,7 @@ export async function claimStems(claims: Claims, folder: Pick<Sandbox, "kinds">)
   const names = stems.map(({ start, end }) =>
     LIKELY_EXTENSIONS.map((ending) => claims.task.slice(start, end) + ending)
   );
-  const kinds = names.length ? await folder.kinds(names.flat()) : [];
+  const kinds = await folder.kinds(names.flat());
   stems.forEach(({ start, end }, stem) => {
     const found = names[stem].filter((_, index) => kinds[stem * LIKELY_EXTENSIONS.length + index] === "file");
     if (found.length === 1) claims.mark(start, end, { kind: "file", text: found[0] });
