@@ -33,6 +33,7 @@ export function columnsFor({ values, flags }: Request, words: readonly string[],
     amounts(present(values.col) ?? scene.fresh("number_column")),
   ];
   for (const name of [values.times, values.ncol, values.spare]) if (name) columns.push(amounts(name));
+  if (values.value2) columns.push(labels(scene.fresh("text_column"), [values.value2]));
   if (values.label && random.chance(0.8)) columns.push(labels(values.label));
   if (values.by) columns.push(labels(present(values.by) ?? scene.fresh("text_column")));
   if (values.col && random.chance(0.5)) columns.push(amounts(scene.fresh("number_column")));

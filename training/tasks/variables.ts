@@ -74,6 +74,7 @@ const FILLERS: Readonly<Record<string, Filler>> = {
   role,
   role2: role,
   not: word("value", 0.15),
+  value2: word("value", 0.15),
   note: (scene) => text(scene.random.chance(0.45) ? scene.jumble() : scene.fresh("note"), scene, 0.45),
   infix: namePart(["", "", "", "-"], [""]),
   suffix: namePart(["", "", "-", "_"], ["", "", "", ".txt"]),

@@ -21,7 +21,7 @@ export interface Measure extends PlannedArguments {
   readonly bottom?: Term;
 }
 
-const TEXT_TESTS = { value: "equals", not: "not", text: "contains" };
+const TEXT_TESTS = { value: "equals", value2: "equals", not: "not", text: "contains" };
 const NUMBER_TESTS = { above: "above", below: "below", least: "at_least", most: "at_most" };
 /** How the files' own figures make the figure of them all. The other statistics need every number. */
 const POOLED: Readonly<Record<string, string>> = { sum: "sum", count: "sum", min: "min", max: "max" };
