@@ -36,6 +36,11 @@ export class NumberReader implements Reader {
 
   constructor(private readonly report: Report, private readonly surroundings: Surroundings = {}) {}
 
+  /** The decimal mark that it reads a doubtful number with. */
+  get mark(): DecimalMark {
+    return this.#assumed;
+  }
+
   read(text: string, line: number): Amount | undefined {
     const amount = parseAmount(text);
     if (!amount) return undefined;

@@ -4,6 +4,7 @@ import type { Reader } from "../cells/readers.ts";
 import { nameKey, nearest, quoted, wordsOf } from "../names.ts";
 import { comparesDates, dateTest, type DateUse, isComparison, numberTest, textTest } from "../query/filters.ts";
 import type { Report } from "../query/report.ts";
+import { skipsTotals } from "../query/totals.ts";
 import type { Filter } from "../query_types.ts";
 import { type Line, readLine } from "./line.ts";
 import type { Style } from "./style.ts";
@@ -77,6 +78,7 @@ export function lineFilter({ test, value }: Filter, setting: Setting): LineFilte
     },
     resolved(): Filter {
       if (spelling !== undefined) return { test, value: spelling };
+      if (skipsTotals(filter)) return filter;
       const known = test === "contains" ? setting.style.sample.flatMap(wordsOf) : labelsOf(setting.style);
       const what = `line that ${test === "contains" ? "contains" : "is, or is labelled,"} ${quoted(value)}`;
       if (test !== "contains" || !setting.allowsNone) throw setting.report.unknown(what, "value", value, known);

@@ -26,6 +26,11 @@ export function isTotalLabel(label: string): boolean {
   return mayBe && label.length <= LONGEST_LABEL && TOTAL_LABEL.test(label);
 }
 
+/** Totals are left out before any filter sees them, so one that leaves them out may find none. */
+export function skipsTotals({ test, value }: Filter): boolean {
+  return test === "not" && isTotalLabel(value);
+}
+
 export interface Candidate {
   readonly line: number;
   /** The label, if it is a word for a total. */

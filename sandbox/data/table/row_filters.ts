@@ -6,6 +6,7 @@ import { quoted } from "../names.ts";
 import type { Row } from "../query/collector.ts";
 import { comparesDates, dateTest, type DateUse, isComparison, numberTest, textTest } from "../query/filters.ts";
 import type { Report } from "../query/report.ts";
+import { skipsTotals } from "../query/totals.ts";
 import type { Filter } from "../query_types.ts";
 import { isBlank } from "./layout.ts";
 import {
@@ -120,6 +121,7 @@ function textFilter(filter: Filter, named: Column | undefined, setting: Setting)
     resolved(): Filter {
       const found = [...spellings.keys()].sort((a, b) => a.index - b.index);
       if (found.length === 0) {
+        if (skipsTotals(filter)) return { ...filter, column: named?.name };
         const known = columns.filter((column) => named || column.holds === "text");
         const what = `${named?.name ?? "cell"} that ${test === "contains" ? "contains" : "is"} ${quoted(value)}`;
         // Columns of a few kinds are likelier meant than columns of names or ids.

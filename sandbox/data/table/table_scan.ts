@@ -1,7 +1,7 @@
 import { SandboxError } from "../../fault.ts";
 import { type Amount, parseAmount } from "../cells/amounts.ts";
 import { digitsOf, type Exact, times, ZERO } from "../cells/exact.ts";
-import type { Reader } from "../cells/readers.ts";
+import type { NumberReader, Reader } from "../cells/readers.ts";
 import { listed, nameKey, quoted } from "../names.ts";
 import { Collector, type Group, type Row } from "../query/collector.ts";
 import { dateGroups, describeFilters } from "../query/filters.ts";
@@ -43,6 +43,7 @@ export function tableScan(table: Table, query: Query, report: Report): Scan {
   const currency = measured && columnsNamed(table, "currency").find((column) => column !== grouping?.column);
   const shown = isRanked || !named && !measured ? table.columns : measured ? undefined : [named!];
   const measure = factor ? `${measured?.name} × ${factor.name}` : measured?.name;
+  const spellers = spellersFor(grouping || stat ? [] : shown ?? [], setting);
   const addsProduct = factor !== undefined && isRanked && !stat;
 
   async function pass(): Promise<() => Omit<QueryAnswer, "notes">> {
@@ -68,6 +69,7 @@ export function tableScan(table: Table, query: Query, report: Report): Scan {
       const cell = watched ? row[watched.index] ?? "" : "";
       const figure = measured ? measures.read(cell, line) : parseAmount(cell);
       if (!sorter.isData(row, figure, line)) return;
+      for (const [{ index }, speller] of spellers) speller.read(row[index] ?? "", line);
       // Every filter sees every row, so that each can tell whether its value is anywhere.
       let passes = true;
       for (const filter of filters) passes = filter.passes(row, line) && passes;
@@ -97,11 +99,12 @@ export function tableScan(table: Table, query: Query, report: Report): Scan {
       if (data.kind !== "table") return { data, moments, resolved };
       if (grouping) return { data: { ...data, columns: [grouping.name, data.columns[1]] }, resolved };
       const product = addsProduct ? [{ name: measure!, index: table.header.length, holds: "text" } as const] : [];
-      return { data: rowsOf(table, [...shown!, ...product], data.rows), resolved };
+      return { data: rowsOf(table, [...shown!, ...product], data.rows, spellers), resolved };
     };
   }
 
-  return { pass, readers: [measures, factors, ...[...filters, grouping].flatMap((user) => user?.reader ?? [])] };
+  const readers = [...filters, grouping].flatMap((user) => user?.reader ?? []);
+  return { pass, readers: [measures, factors, ...readers, ...spellers.values()] };
 }
 
 function holdingNumbers(column: Column, table: Table, report: Report): Column {
@@ -138,12 +141,25 @@ function groupingOf(by: string, { table, report }: Setting): Grouping {
   return { name: column.name, column, of: (row) => ({ name: row[column.index] ?? "" }) };
 }
 
+/** Rows leave their semicolons behind, and then `1.234` would pass for a decimal. So it is settled first. */
+function spellersFor(columns: readonly Column[], setting: Setting): Map<Column, NumberReader> {
+  const isInDoubt = setting.table.delimiter === ";" && sampleMark(setting.table) === undefined;
+  const doubtful = columns.filter(({ holds }) => isInDoubt && holds === "number");
+  return new Map(doubtful.map((column) => [column, numberReader(setting)]));
+}
+
 /** Cells stay as the file has them, except that decimal commas become points: a few rows alone might not show them. */
-function rowsOf(table: Table, columns: readonly Column[], rows: readonly Row[]): QueryData {
+function rowsOf(
+  table: Table,
+  columns: readonly Column[],
+  rows: readonly Row[],
+  spellers: ReadonlyMap<Column, NumberReader>,
+): QueryData {
   const hasCommas = sampleMark(table) === ",";
-  const cellOf = (row: Row, { index, holds }: Column): string => {
-    const cell = row[index]?.trim() ?? "";
-    const amount = hasCommas && holds === "number" && /[.,]/.test(cell) ? parseAmount(cell) : undefined;
+  const cellOf = (row: Row, column: Column): string => {
+    const cell = row[column.index]?.trim() ?? "";
+    const isRespelled = hasCommas || spellers.get(column)?.mark === ",";
+    const amount = isRespelled && column.holds === "number" && /[.,]/.test(cell) ? parseAmount(cell) : undefined;
     return amount ? `${digitsOf(amount.withComma ?? amount)}${amount.unit ? ` ${amount.unit}` : ""}` : cell;
   };
   return {

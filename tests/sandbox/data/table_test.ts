@@ -250,3 +250,18 @@ Deno.test("what follows an amount with a currency sign is part of its unit", asy
   await fault(ask("item,cost\na,$5 USD\nb,$3 CAD"), "AmbiguousDataError", /line 3: .*CAD/);
   assert.equal((await ask('item,cost\na,"$1,000 USD"\nb,$3')).result, "1003");
 });
+
+Deno.test("a filter may leave out the total, which is left out anyway", async () => {
+  const where = [{ test: "not", value: "Total" }];
+  assert.equal((await ask("item,cost\na,1\nb,2\nTotal,3", { stat: "sum", where })).result, "3");
+  assert.equal((await ask("rent 1\nfood 2\nTotal 3", { stat: "sum", where }, "a.txt")).result, "3");
+});
+
+Deno.test("rows leave a semicolon table only with their decimal marks settled", async () => {
+  const where = [{ column: "item", test: "equals", value: "a" }];
+  const doubtful = "item;cost\na;1.234\n";
+  await fault(ask(doubtful, { where }), "AmbiguousDataError", /line 2: "1.234" could be 1234 or 1.234/);
+  const filler = "b;5\n".repeat(50_000);
+  assert.deepEqual((await ask(`${doubtful}${filler}c;2,5`, { where })).result, [["a", "1234"]]);
+  assert.deepEqual((await ask(`${doubtful}${filler}c;2.5`, { where })).result, [["a", "1.234"]]);
+});
