@@ -22,7 +22,7 @@ export function bestThreshold(readings: readonly Reading[]): number {
 }
 
 /** Runs a set with no threshold, and finds those that would have served best. A change that destroys gets a quarter of the doubt. */
-async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
+async function calibrate(folder: string, set: TaskSet, signal?: AbortSignal): Promise<Confidence> {
   const contexts = new Map<string, LocalContext>();
   const model = await loadLocalModel(folder, { confidence: NO_THRESHOLDS });
   async function open(brief: Brief): Promise<Context> {
@@ -32,7 +32,7 @@ async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
   }
   try {
     await using bough = await openForEval({ model: { name: model.name, open } });
-    const { results } = await evaluate(bough, set);
+    const { results } = await evaluate(bough, set, { signal });
     const [move, formula] = [false, true].map((hasFormula) =>
       bestThreshold(results.flatMap((result) => {
         const context = contexts.get(result.task);
@@ -46,9 +46,10 @@ async function calibrate(folder: string, set: TaskSet): Promise<Confidence> {
   }
 }
 
-/** Sets the thresholds in a model's folder, from wordings that its grammar does not hold. */
-export async function calibrateModel(folder: string): Promise<Confidence> {
-  const confidence = await calibrate(folder, await loadSet("tuning"));
+/** Sets the thresholds in a model's folder, from wordings that its grammar does not hold. A stop leaves them as they were. */
+export async function calibrateModel(folder: string, signal?: AbortSignal): Promise<Confidence | undefined> {
+  const confidence = await calibrate(folder, await loadSet("tuning"), signal);
+  if (signal?.aborted) return undefined;
   const model = await readModel(folder);
   await writeModel(folder, { ...model, metadata: { ...model.metadata, confidence } });
   return confidence;

@@ -37,7 +37,7 @@ interface Method {
   settings(model: Model, minutes: number): Partial<TrainOptions>;
 }
 
-const MOST_TRACES = 800_000;
+const MOST_TRACES = 850_000;
 /** Plain text, as a share of the traces' tokens. */
 const TEXT_SHARE = 0.1;
 /** Of a teaching run's minutes, the most that goes on making traces. */

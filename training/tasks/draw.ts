@@ -1,9 +1,10 @@
 import { canonicalFormula } from "./formulas.ts";
-import { type Noise, roughen } from "./noise.ts";
+import { type Noise, retold, roughen } from "./noise.ts";
+import { pointBack } from "./pointing_back.ts";
 import { type Request, Unusable } from "./request.ts";
 import type { Scene } from "./scene.ts";
 import { fill, inQuotes } from "./variables.ts";
-import type { Frame } from "./wordings.ts";
+import { type Frame, withVariables } from "./wordings.ts";
 
 export interface Draw {
   readonly request: Request;
@@ -23,24 +24,24 @@ const RESULTS = {
   grep: 1,
   factor: 0.4,
 };
-const ACTIONS = { note: 9, copy: 4, move: 2.2, delete: 1.8, edit: 2.6 };
+const ACTIONS = { note: 9, copy: 5, move: 2.2, delete: 1.8, edit: 3.6 };
 /** How often each rule starts a task. */
 export const MIX = {
-  calc: 8,
-  story: 15,
+  calc: 9,
+  story: 30,
   several: 0.8,
   stat: 17,
-  table: 8,
+  table: 10,
   grouped: 2.5,
-  rows: 3,
+  rows: 3.5,
   each: 1,
   compare: 3.5,
-  combine: 3.5,
+  combine: 4.5,
   read: 5,
   list: 3.5,
   find: 3,
   grep: 2.2,
-  factor: 3.2,
+  factor: 3.8,
   step: 0.35,
   ...ACTIONS,
   decline: 8,
@@ -48,22 +49,29 @@ export const MIX = {
   save: 13,
   round: 3,
   narrow: 1.2,
-  both: 7,
+  both: 8,
   then: 5.5,
   follow_up: 1.5,
-  impossible: 4,
+  impossible: 5,
 };
 const WRAPPERS = ["show", "save", "round", "narrow", "both", "then", "follow_up", "impossible"];
-const PARTS = /^(?:np|say|request)2?$/;
+const PARTS = /^(?:np|say|request|save|copy|move)2?$/;
+/** Parts that go without their verb, which the outer wording says once for both. */
+const VERBLESS = /^(?:save|copy|move)/;
 const SHORT_PART = 8;
 const PART_TRIES = 30;
+const RETOLD = 0.6;
+const POINTS_BACK = 0.35;
 const QUIET: Noise = { typos: 0, strangers: 0 };
 
 /** Draws one task: a request of the rule, with chat round it and noise in it. */
 export function drawTask(rule: string, scene: Scene, { noisy }: { noisy: boolean }): Draw {
   const { random } = scene;
   const noise = noisy ? { typos: random.chance(0.12) ? 0.12 : 0, strangers: random.chance(0.3) ? 0.08 : 0 } : QUIET;
-  const { request, text } = drawRequest(WRAPPERS.includes(rule) ? rule : `${rule}.say`, scene, noise, false);
+  const name = WRAPPERS.includes(rule) ? rule : `${rule}.say`;
+  const frame = scene.wordings.expand(name, random);
+  const isRetold = noisy && rule === "story" && random.chance(RETOLD);
+  const { request, text } = drawRequest(name, scene, noise, false, isRetold ? retold(frame, random) : frame);
   const bare = ["note", "text", "old", "new"].flatMap((name) => request.values[name] ?? []);
   const chat = (side: string): string => drawRequest(side, scene, noise, true).text;
   let task = text;
@@ -82,10 +90,6 @@ export function drawTask(rule: string, scene: Scene, { noisy }: { noisy: boolean
   if (noisy && random.chance(0.03)) strayName(task, scene);
   if (task.trim() === "") throw new Unusable("noise took its only word");
   return { request, text: task };
-}
-
-function withVariables({ parts }: Frame): string {
-  return parts.map((part) => typeof part === "string" ? part : `$${part.variable}`).join("");
 }
 
 function joinSentences(first: string, second: string, { random }: Scene): string {
@@ -153,6 +157,15 @@ function narrow(frame: Frame, { random, wordings }: Scene): string {
 
 function drawPart(variable: string, outer: Request, scene: Scene, noise: Noise): Draw {
   const { random } = scene;
+  const [verb] = VERBLESS.exec(variable) ?? [];
+  if (verb) return drawRequest(`${verb}.rest`, scene, noise, true);
+  const first = variable === "request2" ? outer.parts.request : undefined;
+  const pointing = first && random.chance(POINTS_BACK) ? pointBack(first, scene) : undefined;
+  if (pointing) {
+    const drawn = drawRequest(pointing.rule, scene, noise, true, pointing.frame);
+    drawn.request.values.file = first!.values.file;
+    return drawn;
+  }
   const isPhrase = variable.startsWith("np");
   const isNumber = outer.formula !== undefined || ["round", "both"].includes(outer.rule);
   const weights: Record<string, number> = variable.startsWith("request")

@@ -66,7 +66,8 @@ function datesFor(values: Request["values"], flags: Request["flags"], { random }
   return { name: random.pick(["date", "date", "day", "when"]), cell };
 }
 
-export function plainContent({ rule, values }: Request, scene: Scene): string {
+export function plainContent({ rule, values, flags }: Request, scene: Scene): string {
+  if (flags.has("negative")) return `${scene.numbers()}-${scene.random.integer(1, 99)}\n`;
   if (!PROSE_RULES.includes(rule)) return scene.numbers();
   return scene.prose([values.text, values.old].filter((text) => text !== undefined));
 }

@@ -8,6 +8,11 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
   [whole(String.raw`V\*100/V`), "$1/$2*100"],
   [whole(String.raw`V/\(V/100\)`), "$1/$2%"],
   [whole(String.raw`([234])\*V`), "$2*$1"],
+  [whole(String.raw`V\+V\*V`), "$2*$3+$1"],
+  [whole(String.raw`V-\(V\+V\)`), "$1-$2-$3"],
+  [whole(String.raw`sum\(V,V\)`), "$1+$2"],
+  [whole(String.raw`sum\(V,V,V\)`), "$1+$2+$3"],
+  [/^0-/, "-"],
   [whole("V%V"), "$1 mod $2"],
 ];
 const SHARE = whole(String.raw`V\*V/100`);

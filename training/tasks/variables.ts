@@ -17,6 +17,8 @@ interface Setting {
 }
 
 const MISSING = 0.07;
+const EXTENSIONS = ["csv", "txt", "log", "md", "dat", "tmp", "bak", "tsv", "json"];
+const RARE_EXTENSIONS = "xml ini cfg conf html yaml lst val raw rec tab asc prn inv pdf jpg py js rtf".split(" ");
 const FACTORERS = { quick: 5, thorough: 3, broken: 2 };
 
 function digitsOf(typed: string): string {
@@ -44,8 +46,10 @@ const amount: Filler = ({ random }, { rule }) => {
 };
 const count: Filler = ({ random }) => number(typedCount(random));
 const sought: Filler = (scene) => {
-  const list = scene.random.weighted({ text: 10, stem: 5, person: 2, value: 2, number: 1.5 });
-  return text(list === "number" ? String(scene.random.integer(5, 2030)) : scene.fresh(list), scene, 0.45);
+  const list = scene.random.weighted({ text: 10, stem: 5, person: 2, value: 2, number: 1.5, code: 0.7 });
+  if (list !== "number" && list !== "code") return text(scene.fresh(list), scene, 0.45);
+  const lead = list === "code" ? `${scene.fresh("stem").slice(0, 3).toUpperCase()}-` : "";
+  return text(lead + scene.random.integer(5, 2030), scene, 0.45);
 };
 const namePart = (before: string[], after: string[]): Filler => (scene) => {
   const { random } = scene;
@@ -85,7 +89,7 @@ const FILLERS: Readonly<Record<string, Filler>> = {
       ? number(typedCount(scene.random))
       : text(scene.fresh("value"), scene, 0.15),
   year: ({ random }) => number(String(random.integer(1990, 2030))),
-  ext: (scene) => text(scene.random.pick(["csv", "txt", "log", "md", "dat", "tmp", "bak", "tsv", "json"]), scene, 0.02),
+  ext: (scene) => text(scene.random.pick(scene.random.chance(0.75) ? EXTENSIONS : RARE_EXTENSIONS), scene, 0.02),
   glob: (scene) => {
     const stem = scene.fresh("stem");
     return text(scene.random.pick([`${stem}*`, `${stem}-*.txt`, `*${stem}*`, "*.log", "*.csv"]), scene, 0.15);

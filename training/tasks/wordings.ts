@@ -59,6 +59,10 @@ export function expandWording(nodes: readonly Node[], frame: Frame, random: Rand
   return frame;
 }
 
+export function withVariables({ parts }: Frame): string {
+  return parts.map((part) => typeof part === "string" ? part : `$${part.variable}`).join("");
+}
+
 function* linesOf(file: string): Generator<[string, Line]> {
   let heading: RegExpExecArray | null = null;
   for (const [index, raw] of Deno.readTextFileSync(join(FOLDER, file)).split("\n").entries()) {

@@ -1,3 +1,4 @@
+import { SHORTEST_LIST } from "../../runtime/models/local/reading/figures.ts";
 import { FORMULA_WORDS, NUMBER_CONSTANTS } from "../../runtime/models/local/symbols.ts";
 import type { Role } from "../../runtime/roles/role.ts";
 import { type Request, Unusable } from "../tasks/request.ts";
@@ -71,6 +72,10 @@ function statisticOf(planner: Planner, request: Request, stat: string): Term {
 function formulaOf(planner: Planner, request: Request): Term[] {
   const { formula, values, lists, parts } = request;
   if (!formula) throw new Unusable("no formula");
+  // A short list has a slot for each number, so its sum is spelled as any other of two or three numbers is.
+  if (formula === "sum($numbers)" && lists.numbers?.length < SHORTEST_LIST) {
+    return lists.numbers.flatMap((named) => ["+", { named }]).slice(1);
+  }
   const results = new Map<string, Term>();
   const resultOf = (name: string): Term => {
     if (name in parts) return carryOut(planner, parts[name], 0)[0];
@@ -94,14 +99,19 @@ function formulaOf(planner: Planner, request: Request): Term[] {
   });
 }
 
+function placesOf({ values, flags }: Request): Term | undefined {
+  const fixed = Object.entries(PLACES).find(([flag]) => flags.has(flag))?.[1];
+  return values.places ? { named: values.places } : fixed && { constant: fixed };
+}
+
 /** Rounding and saving come after any result in the same way, so the model need not learn them pair by pair. */
 function carryOut(planner: Planner, request: Request, attempt: number): Term[] {
-  const { rule, values, flags } = request;
+  const { rule, values } = request;
   if (rule in ACTIONS) return ACTIONS[rule](planner, request, attempt);
   let results = RESULTS[rule](planner, request, attempt);
-  const fixed = Object.entries(PLACES).find(([flag]) => flags.has(flag))?.[1];
-  const places: Term | undefined = values.places ? { named: values.places } : fixed && { constant: fixed };
+  const places = placesOf(request);
   if (places && !request.formula?.includes("round")) {
+    if (Object.values(request.parts).some(placesOf)) throw new Unusable("two roundings");
     results = results.map((result) => planner.calculate(applied("round", [result, places])));
   }
   if (results.length === 0) throw new Unusable("no result");

@@ -23,6 +23,7 @@ export interface Measure extends PlannedArguments {
 
 const TEXT_TESTS = { value: "equals", value2: "equals", not: "not", text: "contains" };
 const NUMBER_TESTS = { above: "above", below: "below", least: "at_least", most: "at_most" };
+const SIGN_TESTS = { positive: "above", negative: "below" };
 /** How the files' own figures make the figure of them all. The other statistics need every number. */
 const POOLED: Readonly<Record<string, string>> = { sum: "sum", count: "sum", min: "min", max: "max" };
 
@@ -30,7 +31,7 @@ export function applied(name: string, terms: readonly Term[]): Term[] {
   return [name, "(", ...terms.flatMap((term) => [",", term]).slice(1), ")"];
 }
 
-function conditionsOf({ values }: Request): Condition[] {
+function conditionsOf({ values, flags }: Request): Condition[] {
   const word = (text: string): Term => ({ named: text, orWords: true });
   const given = (tests: Record<string, string>): [string, string][] =>
     Object.entries(tests).filter(([name]) => name in values).map(([name, test]) => [test, values[name]]);
@@ -47,6 +48,7 @@ function conditionsOf({ values }: Request): Condition[] {
       test,
       value: { named: digits },
     })),
+    ...Object.entries(SIGN_TESTS).flatMap(([flag, test]) => flags.has(flag) ? { test, value: { constant: "0" } } : []),
   ];
 }
 

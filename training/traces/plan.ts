@@ -11,6 +11,8 @@ export type Term =
   /** A text exactly as it is typed. */
   | { readonly verbatim: string }
   | { readonly pattern: PatternMark; readonly of: string }
+  /** Those of a set that are in a folder. */
+  | { readonly within: Term; readonly set: Term }
   | { readonly result: Call; readonly field?: string }
   | { readonly joined: readonly Term[] }
   | { readonly phrase: readonly Term[] }

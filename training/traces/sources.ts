@@ -24,15 +24,18 @@ export function sourceOf({ values, lists, flags }: Request): Source {
     ...Object.keys(values).flatMap((name) => /^file\d?$/.test(name) ? values[name] : []),
     ...lists.files ?? [],
   ];
-  const sets: (Term | "" | undefined)[] = [
+  const patterns: (Term | "" | undefined)[] = [
     glob && { named: glob },
     prefix && { pattern: "<prefix>", of: prefix },
     suffix && { pattern: "<suffix>", of: suffix },
     infix && { pattern: "<infix>", of: infix },
     ext && { pattern: "<extension>", of: ext },
-    folder && { named: folder, orWords: true },
   ];
-  const [set = flags.has("all") ? MARKS.all : undefined, another] = sets.filter((term) => term !== undefined);
+  const [pattern, another] = patterns.filter((term) => term !== undefined);
+  const within = folder === undefined ? undefined : { named: folder, orWords: true };
+  const set = within && pattern
+    ? { within, set: pattern }
+    : within ?? pattern ?? (flags.has("all") ? MARKS.all : undefined);
   if (another || set && named.length > 0) throw new Unusable("two sources");
   return { named, set, except };
 }

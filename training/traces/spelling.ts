@@ -60,6 +60,7 @@ export class Speller {
       const whole = this.#slot(({ meaning }) => meaning!.text === PATTERNS[term.pattern](term.of));
       return whole ?? [term.pattern, ...this.#named(term.of) ?? this.#span(term.of)];
     }
+    if ("within" in term) return [MARKS.within, ...this.#term(term.within), ...this.#term(term.set)];
     if ("joined" in term) {
       return term.joined.flatMap((
         item,

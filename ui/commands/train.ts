@@ -100,8 +100,12 @@ export async function main({ flags, words }: Args<typeof options>): Promise<numb
   print(`${summaryText(summary)}.`);
   // A taught model keeps the thresholds of the one that it came from.
   if (isChecked && !(teach && from)) {
-    const { move, formula } = await calibrateModel(out);
-    print(`It declines below a confidence of ${move}, or ${formula} for a formula of its own.`);
+    const least = await calibrateModel(out, stop.signal);
+    if (!least) {
+      print(`Stopped. The model is saved in ${safeLine(out)}, but its confidence is not calibrated.`);
+      return 130;
+    }
+    print(`It declines below a confidence of ${least.move}, or ${least.formula} for a formula of its own.`);
   }
   print(`Use it with --model ${safeLine(out)}`);
   return 0;

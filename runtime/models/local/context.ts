@@ -30,6 +30,8 @@ export interface ContextOptions {
 }
 
 const DESTRUCTIVE = ["delete", "move", "edit", "replace", "overwrite"];
+/** The tools that change a file, and the words in which the agent asks for that. */
+const CHANGING = [...DESTRUCTIVE, "write", "append", "copy"];
 const OPERATORS = [..."+-*/^", "mod"];
 const LONGEST_MOVE = 200;
 
@@ -120,6 +122,8 @@ export class LocalContext implements Context {
       return declineReason("unsure", task);
     }
     if (utterance.kind === "calls") {
+      const changes = utterance.calls.some(({ tool }) => CHANGING.includes(tool));
+      if (changes && isLookUp(this.brief, this.pieces)) return declineReason("unsure", task);
       const roles = utterance.calls.flatMap(({ tool, args }) => tool === "ask" ? [args.role] : []);
       const absent = roles.find((role) => !subagents.some(({ name }) => name === role));
       return absent === undefined ? undefined : declineReason("absent", task, String(absent));
@@ -162,6 +166,13 @@ export class LocalContext implements Context {
   close(): void {
     this.options.writer.close();
   }
+}
+
+/** The agent's own words for reading. From a person, `"tips" in a.csv` might ask for a note to be saved. */
+function isLookUp({ depth, role }: Brief, pieces: readonly Piece[]): boolean {
+  const words = pieces.flatMap(({ meaning, words }) => meaning ? [] : words);
+  return depth > 0 && role.name === "files" &&
+    words.every((word) => TASK_WORDS.includes(word) && !CHANGING.includes(word));
 }
 
 /** "One" is so often a pronoun, and a column of names or dates only says what the rows are. */

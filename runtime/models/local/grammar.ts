@@ -41,6 +41,7 @@ export interface Parameter {
 
 const CALL_ENDS = [MARKS.and, MARKS.run];
 const PATTERN_MARKS = Object.keys(PATTERNS);
+const SET_MARKS = [...PATTERN_MARKS, MARKS.all, MARKS.within];
 const parametersBySchema = new WeakMap<JsonSchema, Parameter[]>();
 
 /** `inputs` is never written: it follows from the results that the other arguments name. */
@@ -195,11 +196,7 @@ export class Grammar {
   }
 
   #textOptions(format?: string): string[] {
-    const extras = format === "path"
-      ? [...PATTERN_MARKS, MARKS.all]
-      : format === "value"
-      ? [MARKS.join]
-      : TEXT_CONSTANTS;
+    const extras = format === "path" ? SET_MARKS : format === "value" ? [MARKS.join] : TEXT_CONSTANTS;
     return [...this.#slots(), ...this.#fieldMark(), MARKS.quote, ...extras];
   }
 
@@ -218,9 +215,18 @@ export class Grammar {
       const first = await this.#term(await this.#pick(this.#textOptions()));
       return [first, await this.#term(await this.#pick(this.#textOptions("value")))].flat();
     }
+    if (symbol === MARKS.within) {
+      const folder = PATTERNS["<into>"](await this.#taskText([MARKS.quote]));
+      return folder + await this.#taskText(PATTERN_MARKS);
+    }
     if (!Object.hasOwn(PATTERNS, symbol)) return symbol;
+    return PATTERNS[symbol as PatternMark](await this.#taskText([MARKS.quote]));
+  }
+
+  /** One text of the task: a slot, or what one of `marks` makes. */
+  async #taskText(marks: readonly string[]): Promise<string> {
     const texts = this.#slots(({ result, inputs, items }) => !result && !inputs?.length && !items);
-    return PATTERNS[symbol as PatternMark](await this.#term(await this.#pick([...texts, MARKS.quote])) as string);
+    return await this.#term(await this.#pick([...texts, ...marks])) as string;
   }
 
   /** Words of the task, one after another. The text is cut from the task itself, so it keeps its case and spacing. */
@@ -240,7 +246,7 @@ export class Grammar {
   /** A formula or a subagent's task: known words, and slots written out. */
   async #phrase(format: "expression" | "task", after: readonly string[]): Promise<string> {
     const ends = after.length > 0 ? after : [MARKS.end];
-    const extras = format === "task" ? [...this.scope.taskWords, MARKS.quote, ...PATTERN_MARKS, MARKS.all] : [];
+    const extras = format === "task" ? [...this.scope.taskWords, MARKS.quote, ...SET_MARKS] : [];
     const options = [...this.#slots(), ...FORMULA_WORDS, ...extras];
     const parts: { text: string; isFormula: boolean }[] = [];
     for (;;) {

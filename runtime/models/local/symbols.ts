@@ -36,6 +36,7 @@ export const MARKS = {
   field: "<field>",
   join: "<join>",
   all: "<all>",
+  within: "<within>",
 } as const;
 
 /** Ways to make a file pattern, or a folder's path, from a text of the task. */

@@ -15,7 +15,7 @@ const OPERATOR = / *(?:\*\*|[-+*/^×÷−]|x(?!\p{L})|mod\b)/iuy;
 const FORMULA_START = new RegExp(String.raw`(?<![\p{L}\p{N}.])[-−]?[$€£]?(?:\.?\d|\(|\p{L}\w*)`, "gu");
 const LINE_RANGE = /\b(?:lines?|rows?) $/i;
 const LIST_GAP = /^(?:[,;]? ?(?:and|&|plus) |[,;]?\s*)[$€£]?$/i;
-const SHORTEST_LIST = 4;
+export const SHORTEST_LIST = 4;
 const DEEPEST_BRACKETS = 40;
 
 interface Formula {

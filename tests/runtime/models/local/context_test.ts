@@ -87,3 +87,16 @@ Deno.test("a file's name is saved as a text only if it is quoted", async () => {
   assert.match(error.message, /<0> is not among/);
   assert.deepEqual(after, files);
 });
+
+Deno.test("a pattern can be narrowed to a folder", async () => {
+  const files = { "old/a.log": "1", "old/b.txt": "2", "c.log": "3" };
+  const choose = saying("delete <within> <0> <extension> <quote> log <quote> <run> <done> <1> <end>");
+  const { after } = await run("delete the log files in old", files, choose);
+  assert.deepEqual(after, { "old/b.txt": "2", "c.log": "3" });
+});
+
+Deno.test("a subagent that was asked to look something up changes nothing", async () => {
+  const choose = saying("ask files task <0> in <1> <run> write <1> <0> <run> <decline> failed");
+  const { status, after } = await run('the "tips" column of shop.csv', {}, choose, { role: "agent" });
+  assert.deepEqual([status, after], ["failed", {}]);
+});
