@@ -49,8 +49,8 @@ export function remove(planner: Planner, request: Request): Term[] {
 }
 
 export function edit(planner: Planner, request: Request): Term[] {
-  const { a, b, old = a, new: fresh = b } = request.values;
-  const [find, replace]: Term[] = [{ verbatim: old }, { verbatim: fresh }];
+  const { old, new: fresh, a, b } = request.values;
+  const [find, replace]: Term[] = [{ verbatim: old ?? a }, { verbatim: fresh ?? b }];
   return over(planner, sourceOf(request), {
     words: ["replace", find, "with", replace, "in"],
     changes: true,

@@ -124,6 +124,8 @@ export class LocalContext implements Context {
     if (utterance.kind === "calls") {
       const changes = utterance.calls.some(({ tool }) => CHANGING.includes(tool));
       if (changes && isLookUp(this.brief, this.pieces)) return declineReason("unsure", task);
+      const endangered = says(DESTRUCTIVE) ? this.#leftButInASet() : undefined;
+      if (endangered) return declineReason("spared", task, endangered.text);
       const roles = utterance.calls.flatMap(({ tool, args }) => tool === "ask" ? [args.role] : []);
       const absent = roles.find((role) => !subagents.some(({ name }) => name === role));
       return absent === undefined ? undefined : declineReason("absent", task, String(absent));
@@ -132,6 +134,13 @@ export class LocalContext implements Context {
     const { used, left } = this.#grammar;
     const unused = this.named.find(({ symbol }) => !used.has(symbol) && !left.has(symbol));
     return unused && declineReason("unused", task, unused.text);
+  }
+
+  #leftButInASet(): Slot | undefined {
+    const { left, sets } = this.#grammar;
+    return this.named.find(({ symbol, kind, text }) =>
+      left.has(symbol) && ["file", "table"].includes(kind) && sets.values().some((set) => mayCover(set, text))
+    );
   }
 
   #read(symbols: string[]): void {
@@ -166,6 +175,11 @@ export class LocalContext implements Context {
   close(): void {
     this.options.writer.close();
   }
+}
+
+/** It errs towards yes: the path only has to hold each fixed part of the pattern or folder. */
+function mayCover(set: string, path: string): boolean {
+  return set.toLowerCase().split(/[*?/]|^\.(?!\w)|\[.*?\]|\{.*?\}/).every((part) => path.toLowerCase().includes(part));
 }
 
 /** The agent's own words for reading. From a person, `"tips" in a.csv` might ask for a note to be saved. */

@@ -2,7 +2,7 @@ import abilities from "./abilities.json" with { type: "json" };
 import { wordsOf } from "./reading/pieces.ts";
 import type { Reason } from "./symbols.ts";
 
-type Cause = Reason | "unsure" | "unused" | "long" | "absent" | "untaught";
+type Cause = Reason | "unsure" | "unused" | "spared" | "long" | "absent" | "untaught";
 
 const NEAREST = 3;
 
@@ -12,6 +12,8 @@ const EXPLANATIONS: Record<Cause, (subject: string) => string> = {
   failed: () => "A call failed, and I have no other way to do this.",
   unsure: () => "I am not sure enough of what this task asks for.",
   unused: (subject) => `I did not understand what to do with ${JSON.stringify(subject)}.`,
+  spared: (name) =>
+    `I could not be sure to leave ${JSON.stringify(name)} alone, so I did none of this. Name the files to change.`,
   long: () => "This task is too long for the embedded model. Put a long text in quotes, or use a larger --model.",
   absent: (role) => `This task needs the role ${role}, which is not loaded. Name its folder with --agents.`,
   untaught: (role) =>

@@ -69,6 +69,8 @@ export class Grammar {
   readonly used = new Set<string>();
   /** Slots that the writer said, before its first call, play no part in the task. */
   readonly left = new Set<string>();
+  /** The patterns and folders that calls have named. */
+  readonly sets = new Set<string>();
   /** A symbol that ended one part of a call, and belongs to the next. */
   #ahead?: string;
   #inputs: Record<string, Pointer> = {};
@@ -117,6 +119,7 @@ export class Grammar {
   #use(symbol: string): Slot | undefined {
     const slot = this.scope.slots.bySymbol.get(symbol);
     if (slot) this.used.add(symbol);
+    if (slot?.kind === "pattern" || slot?.kind === "folder") this.sets.add(slot.text);
     return slot;
   }
 
@@ -206,7 +209,7 @@ export class Grammar {
     if (slot?.inputs && slot.kind !== "formula") return { ref: this.scope.inputs[slot.text].id };
     if (slot) return slot.items ?? slot.text;
     if (symbol === MARKS.quote) return this.#span();
-    if (symbol === MARKS.all) return "*";
+    if (symbol === MARKS.all) return this.#set("*");
     if (symbol === MARKS.field) {
       const record = this.#use(await this.#pick(this.#records()))!;
       return { ref: record.result!.id, field: await this.#pick(record.fields!) };
@@ -220,7 +223,12 @@ export class Grammar {
       return folder + await this.#taskText(PATTERN_MARKS);
     }
     if (!Object.hasOwn(PATTERNS, symbol)) return symbol;
-    return PATTERNS[symbol as PatternMark](await this.#taskText([MARKS.quote]));
+    return this.#set(PATTERNS[symbol as PatternMark](await this.#taskText([MARKS.quote])));
+  }
+
+  #set(pattern: string): string {
+    this.sets.add(pattern);
+    return pattern;
   }
 
   /** One text of the task: a slot, or what one of `marks` makes. */
@@ -263,7 +271,7 @@ export class Grammar {
   }
 
   #spellOut(slot: Slot): string {
-    this.used.add(slot.symbol);
+    this.#use(slot.symbol);
     if (slot.result) this.#inputs[slot.text] = { ref: slot.result.id };
     for (const name of slot.inputs ?? []) this.#inputs[name] = { ref: this.scope.inputs[name].id };
     if (slot.result || slot.inputs || ["number", "numbers", "formula", "date"].includes(slot.kind)) return slot.text;

@@ -100,3 +100,12 @@ Deno.test("a subagent that was asked to look something up changes nothing", asyn
   const { status, after } = await run('the "tips" column of shop.csv', {}, choose, { role: "agent" });
   assert.deepEqual([status, after], ["failed", {}]);
 });
+
+Deno.test("a pattern may not destroy a file that the plan set aside", async () => {
+  const files = { "a.log": "1", "b.log": "2", "c.txt": "3" };
+  const plan = () => saying("<leave> <1> delete <0> <run> <done> <2> <end>");
+  const { error, after } = await run("delete *.log but keep b.log", files, plan());
+  assert.match(error.message, /leave "b.log" alone/);
+  assert.deepEqual(after, files);
+  assert.deepEqual((await run("delete *.log but keep c.txt", files, plan())).after, { "c.txt": "3" });
+});
