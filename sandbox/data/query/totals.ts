@@ -28,7 +28,7 @@ export function isTotalLabel(label: string): boolean {
 
 /** Totals are left out before any filter sees them, so one that leaves them out may find none. */
 export function skipsTotals({ test, value }: Filter): boolean {
-  return test === "not" && isTotalLabel(value);
+  return test === "not" && ONLY_THE_WORD.test(value);
 }
 
 export interface Candidate {

@@ -257,6 +257,12 @@ Deno.test("a filter may leave out the total, which is left out anyway", async ()
   assert.equal((await ask("rent 1\nfood 2\nTotal 3", { stat: "sum", where }, "a.txt")).result, "3");
 });
 
+Deno.test("a slip in a name that starts like a total is still a fault", async () => {
+  const where = [{ test: "not", value: "Total Energis" }];
+  const table = "firm,cost\na,1\nTotal Energies,50";
+  await fault(ask(table, { stat: "sum", where }), "NoMatchError", /nearest: "Total Energies"/);
+});
+
 Deno.test("rows leave a semicolon table only with their decimal marks settled", async () => {
   const where = [{ column: "item", test: "equals", value: "a" }];
   const doubtful = "item;cost\na;1.234\n";
