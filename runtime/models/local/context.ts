@@ -30,8 +30,9 @@ export interface ContextOptions {
 }
 
 const DESTRUCTIVE = ["delete", "move", "edit", "replace", "overwrite"];
-/** The tools that change a file, and the words in which the agent asks for that. */
-const CHANGING = [...DESTRUCTIVE, "write", "append", "copy"];
+const CHANGING_TOOLS = BUILT_IN_TOOLS.filter(({ changes }) => changes).map(({ name }) => name);
+/** The words in which the agent asks for a change. */
+const CHANGING_WORDS = [...DESTRUCTIVE, "append", "copy"];
 const OPERATORS = [..."+-*/^", "mod"];
 const LONGEST_MOVE = 200;
 
@@ -122,7 +123,7 @@ export class LocalContext implements Context {
       return declineReason("unsure", task);
     }
     if (utterance.kind === "calls") {
-      const changes = utterance.calls.some(({ tool }) => CHANGING.includes(tool));
+      const changes = utterance.calls.some(({ tool }) => CHANGING_TOOLS.includes(tool));
       if (changes && isLookUp(this.brief, this.pieces)) return declineReason("unsure", task);
       const endangered = says(DESTRUCTIVE) ? this.#leftButInASet() : undefined;
       if (endangered) return declineReason("spared", task, endangered.text);
@@ -186,7 +187,7 @@ function mayCover(set: string, path: string): boolean {
 function isLookUp({ depth, role }: Brief, pieces: readonly Piece[]): boolean {
   const words = pieces.flatMap(({ meaning, words }) => meaning ? [] : words);
   return depth > 0 && role.name === "files" &&
-    words.every((word) => TASK_WORDS.includes(word) && !CHANGING.includes(word));
+    words.every((word) => TASK_WORDS.includes(word) && !CHANGING_WORDS.includes(word));
 }
 
 /** "One" is so often a pronoun, and a column of names or dates only says what the rows are. */

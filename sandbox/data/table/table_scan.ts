@@ -143,9 +143,10 @@ function groupingOf(by: string, { table, report }: Setting): Grouping {
 
 /** Rows leave their semicolons behind, and then `1.234` would pass for a decimal. So it is settled first. */
 function spellersFor(columns: readonly Column[], setting: Setting): Map<Column, NumberReader> {
-  const isInDoubt = setting.table.delimiter === ";" && sampleMark(setting.table) === undefined;
-  const doubtful = columns.filter(({ holds }) => isInDoubt && holds === "number");
-  return new Map(doubtful.map((column) => [column, numberReader(setting)]));
+  const { table } = setting;
+  const numeric = columns.filter(({ holds }) => holds === "number");
+  if (numeric.length === 0 || table.delimiter !== ";" || sampleMark(table)) return new Map();
+  return new Map(numeric.map((column) => [column, numberReader(setting)]));
 }
 
 /** Cells stay as the file has them, except that decimal commas become points: a few rows alone might not show them. */
